@@ -1,0 +1,1 @@
+"""TFDS builders. Their names start with `wordzoo_`, since all builders share one registry."""

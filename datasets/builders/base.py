@@ -1,0 +1,132 @@
+"""What all builders share: their description, their files and a stable order of examples."""
+
+import inspect
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+from wordzoo.datasets.builders.offline import tfds
+from wordzoo.datasets.catalogue import CATALOGUE
+from wordzoo.errors import UserError
+from wordzoo.files import read_bytes, split_lines
+
+Record = dict[str, Any]
+Splits = dict[str, Iterable[Record]]
+POLARITIES = ("negative", "positive")
+ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".zip")
+
+
+class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+    """A subclass gives its `features` and reads its `splits`. The text is the feature `text`."""
+
+    VERSION = tfds.core.Version("1.0.0")
+    MANUAL_DOWNLOAD_INSTRUCTIONS = "Optional: local copies, at the paths given in wordzoo's docs/data.md."
+    classes: ClassVar[tuple[str, ...]] = POLARITIES
+    group_name: ClassVar[str | None] = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # TFDS looks for checksums.tsv beside this path, which it gets wrong in an editable install.
+        cls.code_path = tfds.core.Path(inspect.getfile(cls))
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """The features to learn."""
+        return ("label",)
+
+    def features(self) -> dict[str, Any]:
+        """The TFDS features of one example."""
+        return {"text": tfds.features.Text(), "label": tfds.features.ClassLabel(names=self.classes)}
+
+    def splits(self, files: "Files") -> Splits:
+        """Each split's examples."""
+        raise NotImplementedError
+
+    def _info(self) -> Any:
+        config = f"/{self.builder_config.name}" if self.builder_config else ""
+        own = f":{type(self).__name__}{config}"
+        entry = next(entry for entry in CATALOGUE.values() if entry.builder.endswith(own))
+        labels = self.label_names
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=f"{entry.description}. {entry.credit}.",
+            features=tfds.features.FeaturesDict(self.features()),
+            supervised_keys=("text", labels[0] if len(labels) == 1 else labels),
+            disable_shuffling=True,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Any]:
+        # Read here, because TFDS rewords any error that is raised while it writes.
+        splits = {name: list(records) for name, records in self.splits(Files(self, dl_manager)).items()}
+        if empty := [name for name, records in splits.items() if not records]:
+            raise UserError(f"The files of {self.name} hold no examples for its {empty[0]} split.")
+        return {name: self._generate_examples(records) for name, records in splits.items()}
+
+    def _generate_examples(self, records: list[Record]) -> Iterator[tuple[int, Record]]:
+        yield from enumerate(records)
+
+    def _make_download_manager(self, download_dir: Any, download_config: Any) -> Any:
+        # TFDS puts a default in place of a missing manual folder; `Files` must know if the user gave one.
+        self.manual_dir = download_config.manual_dir
+        return super()._make_download_manager(download_dir, download_config)
+
+
+class Files:
+    """A set's source files: local copies if there is a manual folder, and otherwise pinned downloads."""
+
+    def __init__(self, builder: Builder, downloads: Any) -> None:
+        self._manual_dir = Path(builder.manual_dir).expanduser() if builder.manual_dir else None
+        self._downloads = downloads
+        self._urls = {info.filename: url for url, info in builder.url_infos.items()}
+
+    def path(self, name: str) -> Path:
+        """The file that lies at `name` in a manual folder."""
+        if self._manual_dir is None:
+            return Path(self._downloads.download(self._urls[Path(name).name]))
+        if not (self._manual_dir / name).is_file():
+            raise UserError(f"{name} is missing from {self._manual_dir} (--manual_dir or WORDZOO_DATA).")
+        return self._manual_dir / name
+
+    def lines(self, name: str, encoding: str = "utf-8") -> list[str]:
+        """The lines of a text file."""
+        return split_lines(read_bytes(self.path(name)).decode(encoding, "replace"))
+
+    def collection(self, folder: str, page: str, download: str | None = None) -> Iterator[tuple[str, bytes]]:
+        """The files of a set that comes as one archive. A local copy may have any name, or be unpacked."""
+        if self._manual_dir is None:
+            if download is None:
+                raise UserError(
+                    f"This set has no pinned download: get it from {page}, put it in a folder {folder}, "
+                    "and name that folder's parent with --manual_dir."
+                )
+            return members(self.path(download))
+        local = self._manual_dir / folder
+        entries = sorted(local.glob("*"))
+        if not entries:
+            raise UserError(
+                f"{local} (from --manual_dir or WORDZOO_DATA) should hold the archive from {page}."
+            )
+        return members(next((path for path in entries if path.name.endswith(ARCHIVE_SUFFIXES)), local))
+
+
+def members(path: Path) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each file in a folder or archive. Nothing is unpacked to disk."""
+    try:
+        if path.is_dir():
+            files = (file for file in path.rglob("*") if file.is_file())
+            yield from ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
+        elif zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                yield from (
+                    (name, archive.read(name)) for name in archive.namelist() if not name.endswith("/")
+                )
+        else:
+            with tarfile.open(path) as tar:
+                for member in tar:
+                    if member.isfile() and (content := tar.extractfile(member)):
+                        yield member.name, content.read()
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path} is a truncated or damaged archive.") from error

@@ -1,0 +1,16 @@
+"""TFDS, set to make no connection but for the download of a set that was asked for."""
+
+import sys
+
+import wordzoo.runtime  # noqa: F401
+
+# isort: split
+import tensorflow_datasets as tfds
+from tensorflow_datasets.core import visibility
+
+# Otherwise an unknown name is looked up on Google Cloud Storage.
+visibility.set_availables([visibility.DatasetType.TFDS_PUBLIC])
+if not sys.stderr.isatty():
+    tfds.disable_progress_bar()
+
+__all__ = ["tfds"]

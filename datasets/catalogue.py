@@ -1,0 +1,94 @@
+"""The data sets known by name. Listing them imports neither TensorFlow nor TFDS."""
+
+from dataclasses import dataclass
+
+TFDS_PREFIX = "tfds:"
+ALL_SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class DatasetEntry:
+    """One named set."""
+
+    builder: str  # `module:Class` under `wordzoo.datasets.builders`, then `/config` if it has several
+    description: str
+    credit: str  # authors and known terms, for model cards
+    splits: tuple[str, ...] = ALL_SPLITS
+
+
+def _unlicensed(authors: str) -> str:
+    return f"{authors}; no licence stated"
+
+
+_TRAIN_ONLY, _TRAIN_AND_TEST = ("train",), ("train", "test")
+_SOCHER, _WANG = _unlicensed("Socher et al. 2013"), _unlicensed("Wang, Lu and Zhai 2010")
+
+CATALOGUE: dict[str, DatasetEntry] = {
+    "mr": DatasetEntry(
+        "sentences:WordzooMr",
+        "Movie review sentences, positive or negative",
+        _unlicensed("Pang and Lee 2005"),
+        _TRAIN_ONLY,
+    ),
+    "sst1": DatasetEntry("sst:WordzooSst1/sentences", "Stanford Sentiment Treebank, five classes", _SOCHER),
+    "sst2": DatasetEntry("sst:WordzooSst2/sentences", "Stanford Sentiment Treebank, two classes", _SOCHER),
+    "sst1/phrases": DatasetEntry("sst:WordzooSst1/phrases", "SST-1 with every training phrase", _SOCHER),
+    "sst2/phrases": DatasetEntry("sst:WordzooSst2/phrases", "SST-2 with every training phrase", _SOCHER),
+    "subj": DatasetEntry(
+        "sentences:WordzooSubj",
+        "Sentences about films, subjective or objective",
+        _unlicensed("Pang and Lee 2004"),
+        _TRAIN_ONLY,
+    ),
+    "trec": DatasetEntry(
+        "sentences:WordzooTrec",
+        "Questions, by six types of answer",
+        _unlicensed("Li and Roth 2002"),
+        _TRAIN_AND_TEST,
+    ),
+    "cr": DatasetEntry(
+        "sentences:WordzooCr",
+        "Product review sentences, positive or negative",
+        _unlicensed("Hu and Liu 2004"),
+        _TRAIN_ONLY,
+    ),
+    "mpqa": DatasetEntry(
+        "sentences:WordzooMpqa",
+        "Opinion phrases from news, positive or negative",
+        _unlicensed("Wiebe et al. 2005"),
+        _TRAIN_ONLY,
+    ),
+    "imdb": DatasetEntry(
+        "imdb:WordzooImdb",
+        "Full movie reviews, positive or negative",
+        _unlicensed("Maas et al. 2011"),
+        _TRAIN_AND_TEST,
+    ),
+    "tripadvisor": DatasetEntry("tripadvisor:WordzooTripadvisor/stars", "Hotel reviews, 1 to 5 stars", _WANG),
+    "tripadvisor/aspects": DatasetEntry(
+        "tripadvisor:WordzooTripadvisor/aspects", "Hotel reviews, rated overall and on seven aspects", _WANG
+    ),
+    "beer": DatasetEntry(
+        "beer:WordzooBeer",
+        "BeerAdvocate reviews, five ratings each",
+        _unlicensed("McAuley et al. 2012; Yin et al. 2017"),
+    ),
+    "spot": DatasetEntry(
+        "spot:WordzooSpot",
+        "Yelp and IMDB reviews with the polarity of each sentence",
+        _unlicensed("Angelidis and Lapata 2018"),
+        ("test",),
+    ),
+    "20newsgroups": DatasetEntry(
+        "news:WordzooNewsgroups",
+        "Usenet posts from 20 groups, split by date",
+        _unlicensed("Lang 1995; Rennie"),
+        _TRAIN_AND_TEST,
+    ),
+    "reuters": DatasetEntry(
+        "news:WordzooReuters",
+        "Reuters-21578 articles, each with one or more of 90 topics",
+        "Reuters and Carnegie Group; research use only",
+        _TRAIN_AND_TEST,
+    ),
+}

@@ -1,0 +1,99 @@
+"""Finding the table in a grid of cells, which may have a title, blank rows or no header."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from wordzoo.datasets.clues import USUAL_NAMES, Profile, is_number, name_key
+from wordzoo.datasets.options import ReadOptions
+from wordzoo.datasets.table import Table
+from wordzoo.errors import UserError
+
+Row = Sequence[str]
+HEADER_SEARCH_ROWS = 20
+LONGEST_NAME_WORDS = 4
+
+log = logging.getLogger("wordzoo")
+
+
+def table_of_grid(origin: str, grid: Sequence[Row], options: ReadOptions) -> Table:
+    """The table in rows of stripped cells."""
+    filled = [number for number, row in enumerate(grid) if any(row)]
+    if not filled:
+        return Table(origin, [], [])
+    rows = [grid[number] for number in filled]
+    start, has_header = _find_start(origin, rows, options)
+    if start:
+        log.warning("Skipped %d title row(s) at the top of %s.", start, origin)
+    header = rows[start] if has_header else ()
+    first = start + has_header
+    width = len(header) or Counter(map(len, rows[first:])).most_common(1)[0][0]
+    for number in filled[first:]:
+        if len(grid[number]) > width and any(grid[number][width:]):
+            raise UserError(
+                f"Row {number + 1} of {origin} has {len(grid[number])} fields where {width} are expected: "
+                "put quotes around texts that hold the separator."
+            )
+    body = rows[first:]
+    if width == 1 and body:
+        # With no other column to tell by, a blank row is an empty text.
+        body = [row or ("",) for row in grid[filled[first] : filled[-1] + 1]]
+    elif has_header:
+        body = [row for row in body if row != header]
+        if repeats := len(rows) - first - len(body):
+            log.warning("Skipped %d repeat(s) of the header in %s.", repeats, origin)
+    columns = [[row[at] if at < len(row) else "" for row in body] for at in range(width)]
+    return Table(origin, list(header) or [""] * width, columns)
+
+
+def _filled_cells(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _find_start(origin: str, rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
+    """Where the table starts, and whether that row is a header."""
+    given = (*options.text_column, *options.label_column, *options.preferred_text, *options.preferred_label)
+    names = USUAL_NAMES | {name_key(name) for name in given if not name.isdecimal()}
+    sample = rows[:: len(rows) // 500 | 1]
+    has_columns = 2 * sum(_filled_cells(row) > 1 for row in sample) >= len(sample)
+    top = rows[:HEADER_SEARCH_ROWS]
+    start = next((at for at, row in enumerate(top) if any(row[1:])), 0) if has_columns else 0
+    for at in range(start, len(top)):
+        known = [column for column, cell in enumerate(top[at]) if name_key(cell) in names]
+        widest_yet = all(_filled_cells(row) < _filled_cells(top[at]) for row in top[:at])
+        # A label may happen to be a usual name, such as `review`; unlike a name, it recurs.
+        if (at == start or widest_yet or len(known) > 1) and any(
+            not _recurs(top[at], column, rows[at + 1 :]) for column in known
+        ):
+            return at, True
+    has_header = has_columns and _unlike_data(rows[start], rows[start + 1 :])
+    if has_header:
+        log.info("Taking %s as the column names of %s.", ", ".join(rows[start]), origin)
+    return start, has_header
+
+
+def _recurs(first: Row, column: int, body: list[Row]) -> bool:
+    return any(len(row) > column and row[column] == first[column] and row != first for row in body)
+
+
+def _unlike_data(first: Row, body: list[Row]) -> bool:
+    """Whether a row of unfamiliar words names the columns below it."""
+    if list(first) == [str(number) for number in range(len(first))]:
+        return True  # what pandas writes for unnamed columns
+    stands_out = False
+    sample = body[:: len(body) // 500 | 1]
+    columns = zip_longest(*sample, fillvalue="")
+    for at, (cell, column) in enumerate(zip(first, columns, strict=False)):
+        if not cell:
+            continue
+        profile = Profile.of(column)
+        is_wordy = len(cell.split()) > LONGEST_NAME_WORDS or cell.endswith((".", "!", "。"))
+        if is_number(cell) or _recurs(first, at, body):
+            return False
+        if profile.numeric:
+            return True
+        if is_wordy:
+            return False
+        stands_out = stands_out or profile.repeats
+    return stands_out

@@ -1,0 +1,58 @@
+"""Tables from Python objects: lists, dicts, data frames and `tf.data` sets."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from wordzoo.datasets.table import Table, labelled_table, table_of_columns, table_of_records
+from wordzoo.errors import UserError
+
+ORIGIN = "the data"
+
+
+def table_of_object(source: Any) -> Table:
+    """Frames and data sets are recognised by their attributes, to spare importing their libraries."""
+    if hasattr(source, "element_spec"):
+        return _table_of_rows(_dataset_rows(source))
+    if isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items")):
+        return table_of_columns(ORIGIN, ((name, _values(column)) for name, column in source.items()))
+    if isinstance(source, tuple) and len(source) == 2 and all(map(_is_column, source)):
+        return labelled_table(ORIGIN, *map(_values, source))
+    if _is_column(source):
+        return _table_of_rows(list(_values(source)))
+    raise UserError(f"Cannot read texts from a {type(source).__name__}: give a path, a list or a data frame.")
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def _values(column: Any) -> Iterable[Any]:
+    if not _is_column(column):
+        raise UserError(f"Each column of {ORIGIN} must be a list of values, not a {type(column).__name__}.")
+    if hasattr(column, "isna"):  # pandas has several kinds of missing value
+        return (None if missing else value for value, missing in zip(column, column.isna(), strict=True))
+    return column.numpy() if hasattr(column, "numpy") else column
+
+
+def _table_of_rows(rows: list[Any]) -> Table:
+    if all(isinstance(row, Mapping) for row in rows):
+        return table_of_records(ORIGIN, rows)
+    if all(isinstance(row, str | bytes) for row in rows):
+        return table_of_columns(ORIGIN, [("text", rows)])
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
+            raise UserError(f"Item {number} of {ORIGIN} is not a (text, label) pair.")
+    return labelled_table(ORIGIN, (text for text, _ in rows), (label for _, label in rows))
+
+
+def _dataset_rows(dataset: Any) -> list[Any]:
+    from wordzoo.runtime import tf
+
+    if dataset.cardinality() == tf.data.INFINITE_CARDINALITY:
+        raise UserError("The tf.data set never ends: leave out its repeat().")
+    # In a batched set no part is a scalar.
+    if all(part.shape.rank for part in tf.nest.flatten(dataset.element_spec)):
+        dataset = dataset.unbatch()
+    return list(dataset.as_numpy_iterator())

@@ -1,0 +1,128 @@
+"""Preparing a TFDS set once, and reading its splits as tables."""
+
+import importlib
+import logging
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from wordzoo.datasets.builders.base import Builder
+from wordzoo.datasets.builders.offline import tfds
+from wordzoo.datasets.catalogue import ALL_SPLITS, CATALOGUE, TFDS_PREFIX
+from wordzoo.datasets.options import ReadOptions
+from wordzoo.datasets.table import Table, table_of_columns
+from wordzoo.errors import UserError
+from wordzoo.runtime import tf
+
+RECORDS_A_BATCH = 4096
+
+
+def builder_of(name: str) -> Any:
+    """The TFDS builder of a catalogue name or of `tfds:NAME`."""
+    if name in CATALOGUE:
+        module, _, rest = CATALOGUE[name].builder.partition(":")
+        class_name, _, config = rest.partition("/")
+        builder_class = getattr(importlib.import_module(f"wordzoo.datasets.builders.{module}"), class_name)
+        return builder_class(config=config or None)
+    try:
+        return tfds.builder(name.removeprefix(TFDS_PREFIX))
+    except (tfds.core.DatasetNotFoundError, ValueError) as error:
+        raise UserError(f"TFDS has no data set named {name.removeprefix(TFDS_PREFIX)!r}.") from error
+
+
+def tfds_splits(name: str) -> tuple[str, ...]:
+    """A set's splits are known only once it is prepared."""
+    splits = _prepared(name, ReadOptions()).info.splits
+    return tuple(split for split in ALL_SPLITS if split in splits)
+
+
+def read_split(name: str, options: ReadOptions, split: str) -> Table:
+    """One split's text, number and label features, in stored order."""
+    builder = _prepared(name, options)
+    if split not in builder.info.splits:
+        raise UserError(f"{name} has no {split} split, only: {', '.join(map(str, builder.info.splits))}.")
+    features = _flat_features(name, builder)
+    values = _read_features(builder, split, features)
+    columns = [(key, _with_class_names(feature, values[key])) for key, feature in features.items()]
+    return table_of_columns(name, columns, **_roles(builder))
+
+
+def _prepared(name: str, options: ReadOptions) -> Any:
+    builder = builder_of(name)
+    if builder.is_prepared():
+        return builder
+    _flat_features(name, builder)  # refuses a set with no text before downloading it
+    logging.getLogger("wordzoo").info("Preparing %s in %s.", name, builder.data_dir)
+    config = tfds.download.DownloadConfig(manual_dir=options.manual_dir, try_download_gcs=False)
+    folder = Path(builder.data_dir)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # The workers of one job may all get here at once.
+    with FileLock(f"{folder}.lock"), redirect_stdout(sys.stderr):
+        builder = builder_of(name)
+        try:
+            builder.download_and_prepare(download_config=config)
+        except tfds.download.download_manager.NonMatchingChecksumError as error:
+            raise UserError(f"A file downloaded for {name} does not match its pinned checksum.") from error
+        except (OSError, tfds.download.DownloadError) as error:
+            cause = type(error).__name__
+            raise UserError(
+                f"Could not fetch {name} ({cause}): --manual_dir can name local copies."
+            ) from error
+    return builder
+
+
+def _item_feature(feature: Any) -> Any:
+    return feature.feature if isinstance(feature, tfds.features.Sequence) else feature
+
+
+def _flat_features(name: str, builder: Any) -> dict[str, Any]:
+    """The features that hold one value or one list a row."""
+    features = builder.info.features
+    flat = {
+        key: feature
+        for key, feature in (features.items() if hasattr(features, "items") else ())
+        if isinstance(_item_feature(feature), tfds.features.Tensor) and _item_feature(feature).shape == ()
+    }
+    if not any(feature.tf_dtype == tf.string for feature in flat.values()):
+        raise UserError(f"{name} has no text feature.")
+    return flat
+
+
+def _read_features(builder: Any, split: str, features: dict[str, Any]) -> dict[str, list[Any]]:
+    """Parsing records in batches is several times quicker than `as_dataset`, which takes them singly."""
+    if builder.info.file_format != tfds.core.FileFormat.TFRECORD:
+        raise UserError(f"{builder.data_dir} is not in TFRecord format: remove it to have it prepared again.")
+    specs = {}
+    for key, feature in features.items():
+        dtype = feature.tf_dtype
+        stored = tf.string if dtype == tf.string else tf.float32 if dtype.is_floating else tf.int64
+        is_list = isinstance(feature, tfds.features.Sequence)
+        specs[key] = tf.io.RaggedFeature(stored) if is_list else tf.io.FixedLenFeature((), stored)
+    values: dict[str, list[Any]] = {key: [] for key in features}
+    files = [str(path) for path in builder.info.splits[split].filepaths]
+    for records in tf.data.TFRecordDataset(files).batch(RECORDS_A_BATCH):
+        for key, batch in tf.io.parse_example(records, specs).items():
+            values[key].extend(batch.to_list() if isinstance(batch, tf.RaggedTensor) else batch.numpy())
+    return values
+
+
+def _with_class_names(feature: Any, values: list[Any]) -> list[Any]:
+    if not isinstance(_item_feature(feature), tfds.features.ClassLabel):
+        return values
+    names = dict(enumerate(_item_feature(feature).names))  # an unlabelled row holds -1
+    if isinstance(feature, tfds.features.Sequence):
+        return [[names.get(index) for index in row] for row in values]
+    return [names.get(index) for index in np.asarray(values).tolist()]
+
+
+def _roles(builder: Any) -> dict[str, Any]:
+    if isinstance(builder, Builder):
+        return {"text_names": ("text",), "label_names": builder.label_names, "group_name": builder.group_name}
+    keys = builder.info.supervised_keys
+    if not keys:
+        return {}
+    return {"text_names": tuple(tf.nest.flatten(keys[0])), "label_names": tuple(tf.nest.flatten(keys[1]))}

@@ -1,0 +1,46 @@
+"""Lines from a pipe, each handed on as soon as it arrives."""
+
+import codecs
+import logging
+from collections.abc import Iterable, Iterator
+
+from wordzoo.errors import UserError
+from wordzoo.files import BYTE_ORDER_MARK
+
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def stream_lines(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
+    """Only LF ends a line. Invalid bytes are replaced, because one bad line must not stop a pipeline."""
+    warned = False
+    for number, line in enumerate(_lines(_decoded(stream, encoding)), 1):
+        if "\ufffd" in line and not warned:
+            warned = True
+            logging.getLogger("wordzoo").warning(
+                "Line %d of the input has unreadable characters; --encoding names its encoding.", number
+            )
+        yield line.removeprefix(BYTE_ORDER_MARK).removesuffix("\r")
+
+
+def _decoded(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
+    decoder = None
+    for chunk in stream:
+        if decoder is None:
+            encoding = encoding or ("utf-16" if chunk.startswith(_UTF16_MARKS) else "utf-8")
+            try:
+                decoder = codecs.getincrementaldecoder(encoding)("replace")
+            except LookupError as error:
+                raise UserError(f"--encoding={encoding} is not a known text encoding.") from error
+        yield decoder.decode(chunk)
+    if decoder:
+        yield decoder.decode(b"", final=True)
+
+
+def _lines(pieces: Iterable[str]) -> Iterator[str]:
+    """In UTF-16 the byte that ends a piece need not be a line's end."""
+    pending = ""
+    for piece in pieces:
+        *complete, pending = (pending + piece).split("\n")
+        yield from complete
+    if pending.removeprefix(BYTE_ORDER_MARK):
+        yield pending
