@@ -2,21 +2,38 @@
 
 import csv
 import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from wordzoo.errors import UserError
 
-SEPARATORS = [",", ";", "\t", "|"]
-SAMPLE_CHARACTERS = 30_000
-NO_SEPARATOR = "\x1f"  # for files of one column
+Dialect = tuple[str, str | None]  # separator and quote
+# The earlier wins a tie.
+DIALECTS: list[Dialect] = [(separator, quote) for quote in "\"'" for separator in "\t;,|"] + [("\t", None)]
+ONE_COLUMN: Dialect = (",", '"')
+SAMPLED_ROWS = 300
+LEAST_EVENNESS = 1 / 3  # below this, the separators are just punctuation
 LARGEST_FIELD = 2**31 - 1
+# As in `"Great" it is not`, which marks a TSV file written without quoting.
+_QUOTATION_OPENS_FIELD = re.compile(r'[\t\n]"[^"\t\n]+"[^"\t\n]')
 
 
 def read_grid(origin: str, text: str) -> list[tuple[str, ...]]:
     """The rows of a delimited file, with stripped cells."""
     csv.field_size_limit(LARGEST_FIELD)
     text = text.replace("\r\n", "\n")
-    reader = csv.reader(io.StringIO(text, newline=""), strict=True, **_dialect(text))
+    lines = io.StringIO(text, newline=None)
+    # csv.Sniffer takes the commas and apostrophes of prose for separators and quotes.
+    evenness = {dialect: _evenness(_reader(lines, dialect)) for dialect in DIALECTS}
+    dialect = max(DIALECTS, key=evenness.__getitem__)
+    if evenness[dialect] < LEAST_EVENNESS:
+        dialect = ONE_COLUMN
+    elif dialect[0] == "\t" and _QUOTATION_OPENS_FIELD.search(text):
+        dialect = ("\t", None)
+    reader = _reader(lines, dialect)
     rows: list[tuple[str, ...]] = []
     lines_read = 0
     try:
@@ -31,12 +48,18 @@ def read_grid(origin: str, text: str) -> list[tuple[str, ...]]:
     return rows
 
 
-def _dialect(text: str) -> dict[str, Any]:
-    from clevercsv import Detector
+def _reader(lines: io.StringIO, dialect: Dialect) -> Any:
+    lines.seek(0)
+    separator, quote = dialect
+    return csv.reader(lines, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True)
 
-    sample = text[:SAMPLE_CHARACTERS]
-    found = Detector().detect(sample, delimiters=SEPARATORS)
-    if found is None:
-        return {}
-    separator = found.delimiter or NO_SEPARATOR
-    return {"delimiter": separator, "quotechar": found.quotechar or '"', "skipinitialspace": True}
+
+def _evenness(reader: Iterator[list[str]]) -> float:
+    """The share of the first rows that have the commonest number of fields above one."""
+    widths: Counter[int] = Counter()
+    try:
+        for row in islice(filter(None, reader), SAMPLED_ROWS):
+            widths[len(row)] += 1
+    except csv.Error:
+        widths[0] += 1
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)

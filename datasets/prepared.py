@@ -1,8 +1,8 @@
 """Preparing a TFDS set once, and reading its splits as tables."""
 
 import importlib
+import io
 import logging
-import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -58,10 +58,10 @@ def _prepared(name: str, options: ReadOptions) -> Any:
     _flat_features(name, builder)  # refuses a set with no text before downloading it
     logging.getLogger("wordzoo").info("Preparing %s in %s.", name, builder.data_dir)
     config = tfds.download.DownloadConfig(manual_dir=options.manual_dir, try_download_gcs=False)
-    folder = Path(builder.data_dir)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # The workers of one job may all get here at once.
-    with FileLock(f"{folder}.lock"), redirect_stdout(sys.stderr):
+    locks = Path(builder.data_dir_root) / "downloads"
+    locks.mkdir(parents=True, exist_ok=True)
+    # The workers of one job may all get here at once; TFDS prints its notices among the results.
+    with FileLock(locks / f"{builder.name}.lock"), redirect_stdout(io.StringIO()):
         builder = builder_of(name)
         try:
             builder.download_and_prepare(download_config=config)

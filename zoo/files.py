@@ -14,6 +14,7 @@ from wordzoo.errors import UserError
 GZIP_SIGNATURE = b"\x1f\x8b"
 BYTE_ORDER_MARK = "\ufeff"
 # Left to choose among all code pages, the detector reads short Western files as Central European.
+# The first that fits wins, since its own ranking can put Windows-1252 before valid UTF-8.
 DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -55,7 +56,8 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
 def _detect_encoding(data: bytes, origin: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=DETECTED_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=DETECTED_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: DETECTED_ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise UserError(
             f"{origin} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding."

@@ -130,3 +130,8 @@ def members(path: Path) -> Iterator[tuple[str, bytes]]:
                         yield member.name, content.read()
     except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error) as error:
         raise UserError(f"{path} is a truncated or damaged archive.") from error
+
+
+def split_of_tenth(number: int) -> str:
+    """A fixed 80/10/10 split, for sets that come with none."""
+    return {8: "validation", 9: "test"}.get(number % 10, "train")

@@ -1,0 +1,47 @@
+"""Topic sets: 20 Newsgroups and Reuters-21578."""
+
+import re
+from typing import Any
+
+from wordzoo.datasets.builders.base import Builder, Files, Record, Splits
+from wordzoo.datasets.builders.offline import tfds
+from wordzoo.errors import UserError
+
+NEWSGROUPS_PAGE = "http://qwone.com/~jason/20Newsgroups/"
+REUTERS_PAGE = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/reuters.zip"
+ENCODING = "latin-1"
+_POST = re.compile(r"20news-bydate-(train|test)/([^/]+)/\d+$")
+_REUTERS_SPLITS = {"training": "train", "test": "test"}
+
+
+class WordzooNewsgroups(Builder):
+    """The by-date version: whole posts, with headers and quotations."""
+
+    def features(self) -> dict[str, Any]:
+        return {"text": tfds.features.Text(), "label": tfds.features.Text()}
+
+    def splits(self, files: Files) -> Splits:
+        splits: dict[str, list[Record]] = {"train": [], "test": []}
+        for name, content in sorted(files.collection("20newsgroups", NEWSGROUPS_PAGE)):
+            if match := _POST.search(name):
+                splits[match[1]].append({"text": content.decode(ENCODING).strip(), "label": match[2]})
+        return dict(splits)
+
+
+class WordzooReuters(Builder):
+    """The ModApte split, with the 90 topics that occur on both sides of it."""
+
+    def features(self) -> dict[str, Any]:
+        return {"text": tfds.features.Text(), "label": tfds.features.Sequence(tfds.features.Text())}
+
+    def splits(self, files: Files) -> Splits:
+        members = files.collection("reuters21578", REUTERS_PAGE)
+        texts = {name.removeprefix("reuters/"): content.decode(ENCODING) for name, content in members}
+        splits: dict[str, list[Record]] = {"train": [], "test": []}
+        try:
+            for name, *topics in filter(None, map(str.split, texts["cats.txt"].splitlines())):
+                split = _REUTERS_SPLITS[name.partition("/")[0]]
+                splits[split].append({"text": texts[name].strip(), "label": topics})
+        except KeyError as error:
+            raise UserError(f"The local copy of Reuters-21578 lacks {error.args[0]}.") from error
+        return dict(splits)
