@@ -16,7 +16,10 @@ def read_spreadsheet(origin: str, data: bytes, options: ReadOptions) -> Table:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in visible or book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in visible or book.sheet_names
+        }
     except CalamineError as error:
         raise UserError(f"{origin} is not a readable spreadsheet ({error}).") from error
     name = max(sheets, key=lambda name: len(sheets[name]))

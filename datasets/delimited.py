@@ -15,6 +15,7 @@ Dialect = tuple[str, str | None]  # separator and quote
 DIALECTS: list[Dialect] = [(separator, quote) for quote in "\"'" for separator in "\t;,|"] + [("\t", None)]
 ONE_COLUMN: Dialect = (",", '"')
 SAMPLED_ROWS = 300
+SAMPLED_CHARACTERS = 1_000_000
 LEAST_EVENNESS = 1 / 3  # below this, the separators are just punctuation
 LARGEST_FIELD = 2**31 - 1
 # As in `"Great" it is not`, which marks a TSV file written without quoting.
@@ -24,11 +25,12 @@ _QUOTATION_OPENS_FIELD = re.compile(r'[\t\n]"[^"\t\n]+"[^"\t\n]')
 def read_grid(origin: str, text: str) -> list[tuple[str, ...]]:
     """The rows of a delimited file, with stripped cells."""
     csv.field_size_limit(LARGEST_FIELD)
-    text = text.replace("\r\n", "\n")
     lines = io.StringIO(text, newline=None)
     # csv.Sniffer takes the commas and apostrophes of prose for separators and quotes.
-    evenness = {dialect: _evenness(_reader(lines, dialect)) for dialect in DIALECTS}
-    dialect = max(DIALECTS, key=evenness.__getitem__)
+    evenness = {
+        dialect: _evenness(_reader(lines, dialect)) for dialect in DIALECTS if _is_plausible(dialect, text)
+    }
+    dialect = max(evenness, key=evenness.__getitem__)
     if evenness[dialect] < LEAST_EVENNESS:
         dialect = ONE_COLUMN
     elif dialect[0] == "\t" and _QUOTATION_OPENS_FIELD.search(text):
@@ -46,6 +48,14 @@ def read_grid(origin: str, text: str) -> list[tuple[str, ...]]:
             "close it, and double any quote inside a quoted text."
         ) from error
     return rows
+
+
+def _is_plausible(dialect: Dialect, text: str) -> bool:
+    """Apostrophes must open more fields than double quotes do, or choosing them would hide a broken quote."""
+    separator, quote = dialect
+    opening = "\n" + text[:SAMPLED_CHARACTERS]
+    opened = {mark: opening.count(separator + mark) + opening.count("\n" + mark) for mark in "'\""}
+    return quote != "'" or opened["'"] > opened['"']
 
 
 def _reader(lines: io.StringIO, dialect: Dialect) -> Any:

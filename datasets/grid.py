@@ -69,7 +69,7 @@ def _find_start(origin: str, rows: list[Row], options: ReadOptions) -> tuple[int
             return at, True
     has_header = has_columns and _unlike_data(rows[start], rows[start + 1 :])
     if has_header:
-        log.info("Taking %s as the column names of %s.", ", ".join(rows[start]), origin)
+        log.warning("Taking the first row of %s as column names: %s.", origin, ", ".join(rows[start]))
     return start, has_header
 
 

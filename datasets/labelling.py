@@ -1,6 +1,8 @@
 """Turning a table's chosen columns into examples, and reporting the rows that cannot be used."""
 
 import logging
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +15,13 @@ from wordzoo.examples import Examples
 
 Labels = list[tuple[str, ...] | None]  # None where a row is unlabelled
 _YES, _NO = {"1", "1.0", "true", "yes"}, {"0", "0.0", "false", "no"}
-_NO_RATING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}
+_NO_RATING = {"", "na", "n/a", "nan", "null", "none", "-", "?"}
+_SUMMARY_ROWS = {"total", "totals", "sum", "average", "mean"}
+# A list as pandas and JSON write it into a CSV cell.
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_WRITTEN_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*)*\]")
+
+log = logging.getLogger("wordzoo")
 
 
 def examples_of(table: Table, texts: list[int], labels: list[int], separator: str | None) -> Examples:
@@ -21,8 +29,9 @@ def examples_of(table: Table, texts: list[int], labels: list[int], separator: st
     groups = table.texts([table.names.index(table.group_name)]) if table.group_name else None
     examples = Examples(table.texts(texts), groups=groups)
     if len(labels) == 1:
-        column = table.columns[labels[0]]
+        column = _with_lists(table.columns[labels[0]])
         found = _labels_in_cells(column, separator)
+        _warn_of_look_alikes(table.origin, found)
         several = bool(separator) or any(isinstance(cell, tuple) for cell in column)
         return _with_labels(table.origin, examples, found, several)
     columns = [[cell.strip().lower() for cell in table.texts([at])] for at in labels]
@@ -31,7 +40,28 @@ def examples_of(table: Table, texts: list[int], labels: list[int], separator: st
         return _with_labels(table.origin, examples, _labels_in_flags(names, columns), several=True)
     ratings = np.stack([_ratings(table.origin, *pair) for pair in zip(names, columns, strict=True)], axis=1)
     rated = (~np.isnan(ratings)).any(axis=1).tolist()
+    if examples.texts[-1].lower().rstrip(":") in _SUMMARY_ROWS:
+        rated[-1] = False
     return _usable(table.origin, replace(examples, ratings=ratings, aspects=names), rated)
+
+
+def _with_lists(column: Sequence[Cell]) -> Sequence[Cell]:
+    """The column with `['a', 'b']` read as a list, if all its cells are written so."""
+    lists: dict[Cell, Cell] = {"": ""}
+    for cell in set(column) - {""}:
+        if not isinstance(cell, str) or not _WRITTEN_LIST.fullmatch(cell):
+            return column
+        lists[cell] = tuple(single or double for single, double in _QUOTED.findall(cell))
+    return [lists[cell] for cell in column]
+
+
+def _warn_of_look_alikes(origin: str, found: Labels) -> None:
+    seen: dict[str, str] = {}
+    for label in sorted({label for labels in set(found) for label in labels or ()}):
+        other = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().removesuffix("."), label)
+        if other != label:
+            log.warning("%s has the labels %r and %r, which count as different.", origin, other, label)
+            return
 
 
 def _labels_in_cells(column: Sequence[Cell], separator: str | None) -> Labels:
@@ -53,7 +83,7 @@ def _labels_in_flags(names: tuple[str, ...], columns: list[list[str]]) -> Labels
 
 def _ratings(origin: str, name: str, column: list[str]) -> np.ndarray:
     def parse(cell: str) -> float:
-        if cell in _NO_RATING:
+        if cell in _NO_RATING or cell.startswith("#"):  # a spreadsheet's error value
             return np.nan
         if not is_number(cell):
             raise UserError(
@@ -80,7 +110,7 @@ def _usable(origin: str, examples: Examples, has_label: list[bool]) -> Examples:
     reasons = " and ".join(f"{count:,} with no {part}" for part, count in counts.items() if count)
     if not len(rows):
         raise UserError(f"{origin} has no usable rows: {reasons}.")
-    logging.getLogger("wordzoo").warning(
+    log.warning(
         "Skipped %s of %s rows of %s: %s.",
         f"{len(examples) - len(rows):,}",
         f"{len(examples):,}",

@@ -80,7 +80,7 @@ def read_tang(origin: str, text: str) -> Table:
         fields = _TANG_LINE.fullmatch(line)
         if fields is None or (ratings and len(fields[3].split()) != len(ratings[0])):
             raise UserError(
-                f"Line {number} of {origin} lacks the user, product, ratings and text of the first."
+                f"Line {number} of {origin} is not a user, product, ratings and text like the rest."
             )
         users.append(fields[1])
         products.append(fields[2])

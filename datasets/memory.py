@@ -18,7 +18,7 @@ def table_of_object(source: Any) -> Table:
     if isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items")):
         return table_of_columns(ORIGIN, ((name, _values(column)) for name, column in source.items()))
     if isinstance(source, tuple) and len(source) == 2 and all(map(_is_column, source)):
-        return labelled_table(ORIGIN, *map(_values, source))
+        return _table_of_pair(*source)
     if _is_column(source):
         return _table_of_rows(list(_values(source)))
     raise UserError(f"Cannot read texts from a {type(source).__name__}: give a path, a list or a data frame.")
@@ -44,7 +44,27 @@ def _table_of_rows(rows: list[Any]) -> Table:
     for number, row in enumerate(rows, 1):
         if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
             raise UserError(f"Item {number} of {ORIGIN} is not a (text, label) pair.")
-    return labelled_table(ORIGIN, (text for text, _ in rows), (label for _, label in rows))
+    texts, labels = zip(*rows, strict=True)
+    if all(isinstance(label, np.ndarray) and label.shape == labels[0].shape for label in labels):
+        matrix = np.stack(labels)
+        # Vectors of ratings or of flags, unlike lists of label ids.
+        if matrix.dtype.kind in "fb" or (matrix.dtype.kind in "iu" and matrix.max(initial=0) <= 1):
+            return _table_of_pair(texts, matrix)
+    return _table_of_pair(texts, labels)
+
+
+def _table_of_pair(texts: Any, labels: Any) -> Table:
+    """A frame or a matrix of numbers holds a label or an aspect in each column."""
+    if hasattr(labels, "columns"):
+        columns = [(str(name), _values(column)) for name, column in labels.items()]
+    elif isinstance(labels, np.ndarray) and labels.ndim == 2 and labels.dtype.kind in "fbiu":
+        columns = [(f"label_{number}", column) for number, column in enumerate(labels.T, 1)]
+    else:
+        return labelled_table(ORIGIN, _values(texts), _values(labels))
+    names = tuple(name for name, _ in columns)
+    return table_of_columns(
+        ORIGIN, [("text", _values(texts)), *columns], text_names=("text",), label_names=names
+    )
 
 
 def _dataset_rows(dataset: Any) -> list[Any]:

@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from wordzoo.datasets import binary_formats, delimited, line_formats
@@ -17,6 +18,8 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 UNREAD_SUFFIXES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".pkl", ".pickle", ".pdf", ".doc", ".docx")
+OPENING_LINES = 5  # enough to tell the format
+SPLIT_FOLDERS = {"train", "training", "dev", "val", "valid", "validation", "test"}
 SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -32,13 +35,12 @@ def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False) ->
     if suffix in PARQUET_SUFFIXES:
         return binary_formats.read_parquet(origin, read_bytes(path))
     text = _read_text(path, options)
-    opening = re.search(r"\S[^\r\n]*", text)
-    first_line = opening.group() if opening else ""
-    if suffix in JSON_SUFFIXES or (suffix != ".txt" and first_line.startswith('{"')):
+    opening = [line.group() for line in islice(re.finditer(r"\S.*", text), OPENING_LINES)]
+    if suffix in JSON_SUFFIXES or (suffix != ".txt" and re.match(r'\s*\{ *"', text)):
         return line_formats.read_json(origin, text)
-    if suffix not in DELIMITED_SUFFIXES and line_formats.is_fasttext(first_line):
+    if suffix not in DELIMITED_SUFFIXES and any(map(line_formats.is_fasttext, opening)):
         return line_formats.read_fasttext(origin, text)
-    if line_formats.is_tang(first_line):
+    if suffix not in DELIMITED_SUFFIXES and any(map(line_formats.is_tang, opening)):
         return line_formats.read_tang(origin, text)
     if plain_lines and suffix not in DELIMITED_SUFFIXES:
         return Table(origin, ["text"], [split_lines(text)])
@@ -46,7 +48,9 @@ def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False) ->
 
 
 def _read_text(path: Path, options: ReadOptions) -> str:
-    return decode(read_bytes(path), str(path), options.encoding)
+    text = decode(read_bytes(path), str(path), options.encoding)
+    # A lone CR ends lines only in a file that has no LF, as old Mac programs save them.
+    return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def _read_folder(folder: Path, options: ReadOptions) -> Table:
@@ -59,9 +63,13 @@ def _read_folder(folder: Path, options: ReadOptions) -> Table:
                 "Skipped %d file(s) of %s outside any label folder.", loose, folder
             )
         files = labelled
+        if (tops := {file.parts[0] for file in files}) <= SPLIT_FOLDERS and len(tops) > 1:
+            raise UserError(
+                f"{folder} holds splits, not labels: give one of {', '.join(sorted(tops))} in it."
+            )
     columns = {
         "file": [file.as_posix() for file in files],
-        "text": [_read_text(folder / file, options).replace("\r\n", "\n").strip() for file in files],
+        "text": [_read_text(folder / file, options).strip() for file in files],
     }
     if labelled:
         columns["label"] = [file.parts[0] for file in files]

@@ -3,6 +3,7 @@
 import importlib
 import io
 import logging
+import os
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -23,13 +24,14 @@ RECORDS_A_BATCH = 4096
 
 def builder_of(name: str) -> Any:
     """The TFDS builder of a catalogue name or of `tfds:NAME`."""
+    data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself reads it only on import
     if name in CATALOGUE:
         module, _, rest = CATALOGUE[name].builder.partition(":")
         class_name, _, config = rest.partition("/")
         builder_class = getattr(importlib.import_module(f"wordzoo.datasets.builders.{module}"), class_name)
-        return builder_class(config=config or None)
+        return builder_class(config=config or None, data_dir=data_dir)
     try:
-        return tfds.builder(name.removeprefix(TFDS_PREFIX))
+        return tfds.builder(name.removeprefix(TFDS_PREFIX), data_dir=data_dir)
     except (tfds.core.DatasetNotFoundError, ValueError) as error:
         raise UserError(f"TFDS has no data set named {name.removeprefix(TFDS_PREFIX)!r}.") from error
 

@@ -16,6 +16,8 @@ BYTE_ORDER_MARK = "\ufeff"
 # Left to choose among all code pages, the detector reads short Western files as Central European.
 # The first that fits wins, since its own ranking can put Windows-1252 before valid UTF-8.
 DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ANY_CHAOS = 1000.0  # valid UTF-8 counts however odd its characters
+GARBLED_CHAOS = 1.0  # from here on, the bytes are some other code page
 
 
 def format_suffix(path: Path) -> str:
@@ -56,9 +58,11 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
 def _detect_encoding(data: bytes, origin: str) -> str:
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=DETECTED_ENCODINGS, threshold=1, preemptive_behaviour=False)
+    matches = from_bytes(
+        data, cp_isolation=DETECTED_ENCODINGS, threshold=ANY_CHAOS, preemptive_behaviour=False
+    )
     match = min(matches, key=lambda match: DETECTED_ENCODINGS.index(match.encoding), default=None)
-    if match is None:
+    if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED_CHAOS):
         raise UserError(
             f"{origin} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding."
         )

@@ -19,7 +19,7 @@ POLARITIES = ("negative", "positive")
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".zip")
 
 
-class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):
+class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
     """A subclass gives its `features` and reads its `splits`. The text is the feature `text`."""
 
     VERSION = tfds.core.Version("1.0.0")

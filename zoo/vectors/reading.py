@@ -72,7 +72,7 @@ def _open_entries(path: Path, stream: BinaryIO, wanted: Wanted) -> tuple[int | N
             raise UserError(f"{path} is {advice}.")
     header = _HEADER.fullmatch(first.strip())
     dimension = int(header[2]) if header else _trailing_numbers(first)
-    if not dimension:
+    if not dimension or b"\r" in first.rstrip():
         raise UserError(f"{path} does not start like a word2vec, GloVe or fastText .vec file.")
     if not header:
         return (
