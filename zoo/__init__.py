@@ -1,0 +1,21 @@
+"""A Keras model zoo for multilingual word-sequence modelling. TensorFlow is imported on first use."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from wordzoo.errors import UserError
+
+if TYPE_CHECKING:
+    from wordzoo.workflows.evaluation import evaluate
+    from wordzoo.workflows.loading import load
+    from wordzoo.workflows.train import cross_validate, train
+
+__all__ = ["UserError", "cross_validate", "evaluate", "load", "train"]
+
+_WORKFLOWS = {"cross_validate": "train", "evaluate": "evaluation", "load": "loading", "train": "train"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _WORKFLOWS:
+        raise AttributeError(f"module 'wordzoo' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"wordzoo.workflows.{_WORKFLOWS[name]}"), name)

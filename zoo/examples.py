@@ -30,3 +30,8 @@ class Examples:
             ratings=None if self.ratings is None else self.ratings[positions],
             groups=None if self.groups is None else [self.groups[row] for row in positions],
         )
+
+    def joined(self, other: "Examples") -> "Examples":
+        """These labelled examples, then the other's."""
+        labels = [*(self.labels or []), *(other.labels or [])]
+        return Examples(self.texts + other.texts, labels, self.multi_label)

@@ -1,0 +1,50 @@
+"""A contender's side of `harness.race`. It needs only the standard library."""
+
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+Task = Callable[[], dict[str, float]]
+
+
+def job() -> dict[str, Any]:
+    return json.loads(Path(sys.argv[1]).read_text())
+
+
+def batched(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def throughput(work: Callable[[], Any], texts: int) -> Task:
+    """Texts a second, after one untimed run."""
+    work()
+    return lambda: {"rate": texts / seconds(work)}
+
+
+def latency(answer: Callable[[str], Any], texts: Sequence[str]) -> Task:
+    def measure() -> dict[str, float]:
+        times = [1000 * seconds(lambda text=text: answer(text)) for text in texts]
+        return {"median": statistics.median(times), "p99": statistics.quantiles(times, n=100)[98]}
+
+    answer(texts[0])
+    return measure
+
+
+def serve(tasks: dict[str, Task]) -> None:
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)  # whatever a library prints must not pass for an answer
+    print("ready", file=answers)
+    for line in sys.stdin:
+        time.sleep(0.3)  # lets the previous contender's threads stop spinning
+        print(json.dumps(tasks[line.strip()]()), file=answers)

@@ -1,0 +1,74 @@
+"""Runs contenders side by side. Each lives in a process of its own, and they take turns round by round."""
+
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tabulate import tabulate
+
+HERE = Path(__file__).parent
+PEER_PYTHON = os.environ.get("WORDZOO_PEER_PYTHON", str(HERE.parent / ".venv-peers/bin/python"))
+# Taken before wordzoo is imported, so that no peer inherits its thread settings.
+STOCK_ENVIRONMENT = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
+
+
+class Contender(NamedTuple):
+    """A script in `contenders/`, which answers each task's name with that task's measurements."""
+
+    name: str
+    script: str
+    peer_packages: bool = False
+    environment: tuple[tuple[str, str], ...] = ()
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def race(
+    contenders: dict[Contender, list[str]], job: dict[str, Any], rounds: int
+) -> dict[str, dict[str, Any]]:
+    """For each task and contender, the median of each measurement over the rounds."""
+    results: dict[str, dict[str, list[dict[str, float]]]] = {}
+    with ExitStack() as stack:
+        path = stack.enter_context(scratch()) / "job.json"
+        path.write_text(json.dumps(job))
+        processes = {}
+        for contender in contenders:
+            command = [
+                PEER_PYTHON if contender.peer_packages else sys.executable,
+                HERE / "contenders" / contender.script,
+                path,
+            ]
+            environment = STOCK_ENVIRONMENT | dict(contender.environment)
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+            processes[contender] = stack.enter_context(subprocess.Popen(command, env=environment, **pipes))
+            processes[contender].stdout.readline()  # ready
+        for _ in range(rounds):
+            for task in dict.fromkeys(task for tasks in contenders.values() for task in tasks):
+                for contender in (contender for contender, tasks in contenders.items() if task in tasks):
+                    print(task, file=processes[contender].stdin)
+                    answer = json.loads(processes[contender].stdout.readline())
+                    results.setdefault(task, {}).setdefault(contender.name, []).append(answer)
+    return {
+        task: {
+            name: {key: statistics.median(run[key] for run in runs) for key in runs[0]}
+            for name, runs in by_name.items()
+        }
+        for task, by_name in results.items()
+    }
+
+
+def show(title: str, rows: list[list[Any]], headers: list[str]) -> None:
+    print(f"\n{title} ({os.cpu_count()} cores, {platform.machine()})\n")
+    print(tabulate(rows, headers, "github", disable_numparse=True), flush=True)

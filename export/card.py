@@ -1,0 +1,56 @@
+"""The model card that goes with every export."""
+
+import dataclasses
+import json
+from typing import Any
+
+import tensorflow as tf
+
+from wordzoo import catalogue
+from wordzoo.model import ZooModel
+
+_LIMITS = """\
+- The scores are validation scores. The weights were selected and calibrated on the same texts, so score a
+  test set of your own with `wordzoo evaluate` before you rely on them.
+- The model knows only the language, subject and labels of its training data, and repeats its biases. Every
+  text gets an answer, however unlike that data it is.
+- The export holds no training row, but it does hold the words, or hashed n-grams, that the model knows."""
+
+
+def _block(value: Any) -> str:
+    """Users' text as an indented code block, where no character is markup."""
+    lines = [f"{name}: {json.dumps(item, ensure_ascii=False)}" for name, item in value.items()]
+    return "\n".join(f"    {line}" for line in lines)
+
+
+def render(model: ZooModel, signatures: dict[str, Any]) -> str:
+    name, origin = catalogue.name_of(type(model)), model.provenance
+    summary = catalogue.PAPERS[name].summary if name in catalogue.PAPERS else "A user's own class"
+    data = {
+        "source": origin.data,
+        "training texts": origin.texts,
+        "validation texts": origin.validation_texts,
+    }
+    data |= {"credit and terms": origin.credit or "not known"} | model.description()
+    baseline = origin.validation.get("baseline", {})
+    scores = [
+        f"| {metric} | {value:.4f} | {f'{baseline[metric]:.4f}' if metric in baseline else ''} |"
+        for metric, value in origin.validation.items()
+        if isinstance(value, float)
+    ]
+    calls = [
+        f"| `{key}` | {', '.join(spec.name for spec in tf.nest.flatten(function.structured_input_signature))} "
+        f"| {', '.join(sorted(function.structured_outputs))} |"
+        for key, function in signatures.items()
+    ]
+    sections = [
+        f"# {name}\n\n{summary}. {model.count_params():,} parameters.",
+        f"## Data\n\n{_block(data)}",
+        "\n".join(["## Validation scores\n\n| Score | Model | Baseline |\n|---|---|---|", *scores]),
+        f"## Settings\n\n{_block(dataclasses.asdict(model.settings))}",
+        "\n".join(
+            ["## Signatures\n\n| Name | Inputs, each string[batch] | Outputs |\n|---|---|---|", *calls]
+        ),
+        f"## Limits\n\n{_LIMITS}",
+    ]
+    return "\n\n".join(sections) + "\n"

@@ -1,0 +1,59 @@
+"""Rebuilding the Keras model of an export from its settings and named weights."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from wordzoo import catalogue
+from wordzoo.errors import UserError
+from wordzoo.export import layout
+from wordzoo.model import Provenance, ZooModel
+from wordzoo.storage import read_record
+
+
+def newest_version(base: Path) -> Path | None:
+    """The SavedModel in `base`, or else its highest version."""
+    if (base / "saved_model.pb").exists():
+        return base
+    found = layout.versions(base)
+    return base / str(found[-1]) if found else None
+
+
+class Export:
+    """One version on disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        record = read_record(folder / layout.RECORD, layout.FORMAT)
+        self.name: str = record["model"]
+        self.config: dict[str, Any] = record["config"]
+        self.provenance = Provenance(**record["provenance"])
+
+    def model_class(self) -> Any:
+        """None for a user's class that is not imported yet: a stored file never decides what code runs."""
+        if ":" not in self.name:
+            return catalogue.model_class(self.name)
+        module, _, attribute = self.name.partition(":")
+        found = getattr(sys.modules.get(module), attribute, None)
+        return found if isinstance(found, type) and issubclass(found, ZooModel) else None
+
+    def rebuild(self) -> Any:
+        model = self.model_class().from_config(self.config)
+        try:
+            stored = tf.train.load_checkpoint(str(self.folder / "variables" / "variables"))
+            model.assign(
+                {
+                    name: stored.get_tensor(f"{layout.WEIGHTS}/{name}/.ATTRIBUTES/VARIABLE_VALUE")
+                    for name in model.named_weights()
+                }
+            )
+        except (tf.errors.OpError, ValueError, IndexError, RuntimeError) as error:
+            raise UserError(f"The weights in {self.folder} are missing or damaged.") from error
+        model.provenance = self.provenance
+        return model
+
+    def saved_model(self) -> Any:
+        """The graphs themselves, as TF Serving would run them."""
+        return tf.saved_model.load(str(self.folder))

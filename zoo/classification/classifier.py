@@ -1,0 +1,236 @@
+"""What every classifier shares: raw text in; labels, scores, explanations and serving signatures out."""
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+import tensorflow as tf
+
+from wordzoo.classification import explanation
+from wordzoo.classification.calibration import fit_mix
+from wordzoo.classification.explanation import Attribution
+from wordzoo.classification.targets import Outputs, Ratings, Targets, targets_from
+from wordzoo.errors import UserError
+from wordzoo.examples import Examples
+from wordzoo.layers import execution
+from wordzoo.model import Serving, ZooModel
+from wordzoo.settings import Settings
+from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
+
+_TEXT = tf.TensorSpec([None], tf.string, "text")
+_LABEL = tf.TensorSpec([None], tf.string, "label")
+_WORTH_TABLES = 1 << 19  # characters from which projecting the whole vocabulary once is the quicker way
+_EXPLAINED_AT_ONCE = 1 << 16  # characters
+
+
+class Classifier(ZooModel):
+    """A subclass gives `logits` and `attribute`. Most papers get both from `NeuralClassifier`."""
+
+    part_bytes: ClassVar[int] = 1 << 16  # of text computed together, so that its tensors stay in the cache
+
+    def __init__(
+        self,
+        targets: Targets | dict[str, Any],
+        settings: Settings | Mapping[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(settings, **kwargs)
+        self.targets = targets if isinstance(targets, Targets) else targets_from(targets)
+        self.logit_scale = self.add_weight((), "ones", trainable=False, name="logit_scale")
+        self.logit_shift = self.add_weight((), "zeros", trainable=False, name="logit_shift")
+        self.seen: np.ndarray | None = None  # fingerprints of the training texts, where they are known
+        self._memory = _Memory()
+
+    def logits(self, words: Words, training: bool = False) -> tf.Tensor:
+        """[texts, targets], before calibration."""
+        raise NotImplementedError
+
+    def attribute(self, words: Words, direction: tf.Tensor) -> Attribution:
+        """Share out the sum of `direction` × logits among words and sentences."""
+        raise NotImplementedError
+
+    @classmethod
+    def needs_vectors(cls, settings: Any) -> bool:
+        return False
+
+    @classmethod
+    def with_vectors(cls, settings: Any, dimensions: int) -> Any:
+        """The settings for a start from pretrained vectors."""
+        raise UserError("This model has no word vectors, so it takes no --vectors.")
+
+    def lookup_tables(self) -> list[Any]:
+        return []
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "targets": self.targets.config()}
+
+    def description(self) -> dict[str, Any]:
+        return {"predicts": self.targets.kind.replace("_", " "), "names": list(self.targets.names)}
+
+    def calibrated(self, logits: tf.Tensor) -> tf.Tensor:
+        return logits * self.logit_scale.value + self.logit_shift.value
+
+    def calibrate(self, examples: Examples, shift: bool = True) -> dict[str, Any]:
+        """Fit the probabilities to validation data, and return its scores."""
+        logits = self.raw_logits(examples.texts)
+        (scale,), offset = fit_mix(self.targets, logits[None], self.targets.encode(examples), shift)
+        self.logit_scale.assign(scale)
+        self.logit_shift.assign(offset)
+        return self.targets.scores(self.outputs_of(logits), examples)
+
+    # Keras
+
+    def call(self, texts: tf.Tensor, training: bool = False) -> tf.Tensor:
+        """Probabilities, or ratings, for string [texts]."""
+        return self.targets.activate(
+            self.calibrated(self.logits(tokenize(tf.reshape(texts, [-1])), training))
+        )
+
+    def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (input_shape[0], len(self.targets))
+
+    # Graphs
+
+    def _logits_in_parts(self, texts: tf.Tensor, part_bytes: int) -> tf.Tensor:
+        """Parts run side by side, and the memory in use does not follow the size of the batch."""
+        sizes = tf.strings.length(texts) + 16
+        _, _, counts = tf.unique_with_counts(
+            tf.cumsum(tf.cast(sizes, tf.int64), exclusive=True) // part_bytes
+        )
+        counts = tf.pad(counts, [[0, 1 - tf.minimum(tf.size(counts), 1)]])  # an empty batch is one empty part
+        ends = tf.cumsum(counts)
+
+        def compute(part: tf.Tensor, results: tf.TensorArray) -> Any:
+            return part + 1, results.write(
+                part, self.logits(tokenize(texts[ends[part] - counts[part] : ends[part]]))
+            )
+
+        results = tf.TensorArray(
+            tf.float32, tf.size(counts), infer_shape=False, element_shape=[None, len(self.targets)]
+        )
+        _, results = tf.while_loop(
+            lambda part, _: part < tf.size(counts), compute, (0, results), parallel_iterations=_PARALLEL_PARTS
+        )
+        return tf.ensure_shape(results.concat(), [None, len(self.targets)])
+
+    def _explain(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
+        return explanation.outputs(self, texts, labels)
+
+    def _graph(self, name: str, function: Callable[..., Any], *inputs: tf.TensorSpec, **choices: Any) -> Any:
+        if name not in self._memory.graphs:
+            with execution.tracing(**choices):
+                self._memory.graphs[name] = tf.function(function, autograph=False).get_concrete_function(
+                    *inputs
+                )
+        return self._memory.graphs[name]
+
+    def serving(self) -> Serving:
+        tables: dict[Hashable, execution.DerivedTable] = {}
+        columns = "aspects" if isinstance(self.targets, Ratings) else "labels"
+
+        def classify(text: tf.Tensor) -> Outputs:
+            outputs = self.targets.outputs(self.calibrated(self._logits_in_parts(text, self.part_bytes)))
+            return {**outputs, columns: tf.tile(tf.constant([self.targets.names]), [tf.size(text), 1])}
+
+        def traced(function: Callable[..., Outputs], *inputs: tf.TensorSpec, **choices: Any) -> Any:
+            with execution.tracing(gpu=False, **choices):  # a graph traced for cuDNN would not run on a CPU
+                return tf.function(function, autograph=False).get_concrete_function(*inputs)
+
+        explain_label = traced(lambda text, label: self._explain(text, label), _TEXT, _LABEL)
+        signatures = {
+            "serving_default": traced(classify, _TEXT, tables=tables),
+            "explain": traced(lambda text: explain_label(text, tf.zeros_like(text)), _TEXT),
+            "explain_label": explain_label,
+        }
+        return Serving(signatures, [*self.lookup_tables(), *tables.values()])
+
+    # Python
+
+    def _logit_batches(self, batches: Iterable[list[str]]) -> Iterator[tf.Tensor]:
+        """Tables are refreshed once a stream, so they can never lag behind the weights."""
+        tables, fresh = self._memory.tables, False
+        for texts in batches:
+            if not fresh and sum(map(len, texts)) < _WORTH_TABLES:
+                graph = self._graph(
+                    "direct", lambda text: self._logits_in_parts(text, 4 * self.part_bytes), _TEXT
+                )
+            else:
+                graph = self._graph(
+                    "tabled", lambda text: self._logits_in_parts(text, self.part_bytes), _TEXT, tables=tables
+                )
+                for table in [] if fresh else tables.values():
+                    table.refresh()
+                fresh = True
+            yield graph(as_tensor(texts))
+
+    def raw_logits(self, texts: Iterable[str]) -> np.ndarray:
+        return np.concatenate([logits.numpy() for logits in self._logit_batches(chunks(texts))])
+
+    def outputs_of(self, raw_logits: Any) -> Outputs:
+        return {
+            name: value.numpy() for name, value in self.targets.outputs(self.calibrated(raw_logits)).items()
+        }
+
+    def output_batches(self, batches: Iterable[list[str]]) -> Iterator[Outputs]:
+        return map(self.outputs_of, self._logit_batches(batches))
+
+    def outputs_for(self, texts: list[str]) -> Outputs:
+        """What `serving_default` gives for at least one text, as arrays."""
+        parts = list(self.output_batches(chunks(texts)))
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def stream(self, batches: Iterable[list[str]]) -> Iterator[list[dict[str, Any]]]:
+        """`predict` for each batch as it arrives."""
+        return map(self.targets.records, self.output_batches(batches))
+
+    def predict(self, texts: Any, **keras_options: Any) -> list[dict[str, Any]]:
+        """A dictionary a text: `label`, `confidence` and `probabilities`, or `ratings`."""
+        return [record for records in self.stream(chunks(_strings(texts))) for record in records]
+
+    def score(self, examples: Examples) -> dict[str, Any]:
+        """Scores against the examples' own labels, beside the majority baseline."""
+        return self.targets.scores(self.outputs_for(examples.texts), examples)
+
+    def explanation_outputs(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
+        return self._graph("explain", self._explain, _TEXT, _LABEL)(texts, labels)
+
+    def explain(self, texts: Any, label: str | None = None) -> list[dict[str, Any]]:
+        """`predict`, with each text's weighted `sentences` and `words` for `label` (default: the predicted one)."""
+        if label is not None and label not in self.targets.names:
+            raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
+        explained = []
+        for batch in chunks(_strings(texts), _EXPLAINED_AT_ONCE):
+            tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
+            outputs = {name: value.numpy() for name, value in tensors.items()}
+            explained += explanation.records(batch, outputs, self.targets.records(outputs))
+        return explained
+
+    def summarize(self, texts: Any, share: float = 0.2, count: int | None = None) -> list[str]:
+        """Each text's weightiest sentences in their order: `count` of them, or else `share`, at least one."""
+        return [explanation.summary(explained, share, count) for explained in self.explain(texts)]
+
+
+_PARALLEL_PARTS = int(os.environ.get("PP", 4))
+
+
+class _Memory:
+    """Traced graphs and their tables, out of sight of Keras's tracking."""
+
+    def __init__(self) -> None:
+        self.graphs: dict[str, Any] = {}
+        self.tables: dict[Hashable, execution.DerivedTable] = {}
+
+
+def _strings(texts: Any) -> Iterator[str]:
+    """Texts from a string, a list, an array, a column, a tensor or a `tf.data.Dataset`."""
+    if isinstance(texts, tf.data.Dataset):
+        texts = (text for batch in texts.as_numpy_iterator() for text in np.ravel(np.array(batch, object)))
+    elif isinstance(texts, tf.Tensor):
+        texts = texts.numpy()
+    if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:
+        raise UserError("Give the texts as one list or one column, not as a table.")
+    for text in [texts] if isinstance(texts, str | bytes) else texts:
+        if not isinstance(text, str | bytes):
+            raise UserError(f"Every text must be a string, but one is {text!r:.60}.")
+        yield text if isinstance(text, str) else text.decode(errors="replace")

@@ -1,0 +1,34 @@
+"""Training texts, tokenised once and kept as flat ids."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import tensorflow as tf
+
+from wordzoo.classification.neural import Batch, NeuralClassifier
+from wordzoo.text.tokenizer import as_tensor, chunks, tokenize
+
+
+def _ranges(bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """bounds[row] up to bounds[row + 1], for all rows, joined."""
+    sizes = bounds[rows + 1] - bounds[rows]
+    return np.arange(sizes.sum()) + np.repeat(bounds[rows] - (np.cumsum(sizes) - sizes), sizes)
+
+
+class Corpus:
+    def __init__(self, model: NeuralClassifier, texts: Iterable[str]) -> None:
+        encode = tf.function(
+            lambda batch: model.encode(tokenize(batch)), [tf.TensorSpec([None], tf.string)], autograph=False
+        )
+        parts = [[part.numpy() for part in encode(as_tensor(chunk))] for chunk in chunks(texts)]
+        self.whole = Batch(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        self._sentence_bounds = np.concatenate([[0], np.cumsum(self.whole.sentences)])
+        self._word_bounds = np.concatenate([[0], np.cumsum(self.whole.lengths)])[self._sentence_bounds]
+
+    def take(self, rows: np.ndarray) -> Batch:
+        ids, lengths, sentences = self.whole
+        return Batch(
+            ids[_ranges(self._word_bounds, rows)],
+            lengths[_ranges(self._sentence_bounds, rows)],
+            sentences[rows],
+        )

@@ -1,0 +1,63 @@
+"""Kim 2014, "Convolutional Neural Networks for Sentence Classification"."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import tensorflow as tf
+
+from wordzoo.classification.neural import NeuralClassifier, NeuralSettings, Reading
+from wordzoo.layers import ConvolutionMaxPooling, Packed, WordEmbedding, pool
+
+
+@dataclass(frozen=True)
+class KimCnnSettings(NeuralSettings):
+    PAPER: ClassVar[dict[str, Any]] = {
+        "optimizer": "adadelta",
+        "learning_rate": 1.0,
+        "schedule": "constant",
+        "epochs": 25,
+        "initial_scale": 0.25,
+        "min_count": 1,
+        "word_dropout": 0.0,
+        "vector_dropout": 0.0,
+    }
+
+    variant: Literal["rand", "static", "non_static", "multichannel"] = (
+        "rand"  # --vectors makes rand non_static
+    )
+    dimensions: int = 300
+    widths: tuple[int, ...] = (3, 4, 5)  # of the filters, in words
+    filters: int = 100  # for each width
+    max_norm: float = 3.0
+
+
+class KimCnn(NeuralClassifier):
+    """c_i = ReLU(w·x[i : i + h] + b);  z = max over i;  y = softmax(W (z ∘ r) + b)."""
+
+    settings_class = KimCnnSettings
+    part_bytes = int(__import__("os").environ.get("PB", 1 << 13))
+
+    def make_embedding(self, **options: Any) -> WordEmbedding:
+        # Each filter is applied to both channels and the results are added, which is one filter on their sum.
+        variant = self.settings.variant
+        return super().make_embedding(trainable=variant != "static", fixed_channel=variant == "multichannel")
+
+    def build_layers(self) -> None:
+        self.convolution = ConvolutionMaxPooling(self.settings.filters, self.settings.widths, "relu")
+
+    def read(self, words: Packed, sentences: tf.Tensor, training: bool) -> Reading:
+        return Reading(pool(self.convolution, words, training).vectors)
+
+    @classmethod
+    def needs_vectors(cls, settings: Any) -> bool:
+        return settings.variant != "rand"
+
+    @classmethod
+    def with_vectors(cls, settings: Any, dimensions: int) -> Any:
+        variant = "non_static" if settings.variant == "rand" else settings.variant
+        return settings.changed({"dimensions": dimensions, "variant": variant})
+
+    def start_from_vectors(self, vectors: Any) -> None:
+        super().start_from_vectors(vectors)
+        if self.embedding.fixed_vectors is not None:
+            self.embedding.fixed_vectors.assign(vectors)

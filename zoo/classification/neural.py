@@ -1,0 +1,163 @@
+"""The frame of the neural classifiers: word vectors, a paper's own encoder, dropout and an output layer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import keras
+import tensorflow as tf
+
+from wordzoo import segments
+from wordzoo.classification.classifier import Classifier
+from wordzoo.classification.explanation import Attribution
+from wordzoo.classification.targets import Targets
+from wordzoo.layers import Packed, WordEmbedding
+from wordzoo.settings import GradientSettings, Settings
+from wordzoo.text.sentences import split_sentences
+from wordzoo.text.tokenizer import Words, tokenize
+from wordzoo.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class NeuralSettings(GradientSettings):
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("max_norm", "extra_words")
+
+    dimensions: int = 200  # of a word vector; --vectors sets it
+    max_words: int = 50000  # the most frequent words that get a vector
+    min_count: int = 2  # rarer training words are unknown, unless --vectors has them
+    extra_words: int = 20000  # the first words of --vectors, kept even if training lacks them
+    initial_scale: float = 0.05  # random word vectors start uniform within plus or minus this
+    word_dropout: float = 0.0  # share of words replaced by the unknown word
+    vector_dropout: float = 0.0  # on word vectors
+    dropout: float = 0.5  # before the output layer
+    max_norm: float = 0.0  # largest norm of a label's output weights; 0 for none
+
+
+class Batch(NamedTuple):
+    """Texts as word ids. A model that ignores sentences sees each text as one."""
+
+    ids: Any  # int32 [words]
+    lengths: Any  # int32 [sentences]
+    sentences: Any  # int32 [texts]
+
+
+class Reading(NamedTuple):
+    """An encoder's result. All but `texts` only serves explanations."""
+
+    texts: tf.Tensor  # [texts, features]
+    sentences: tf.Tensor | None = None  # [sentences, features]
+    word_attention: tf.Tensor | None = None  # [words, 1]
+    sentence_attention: tf.Tensor | None = None  # [sentences, 1], or one column a target
+
+
+class NeuralClassifier(Classifier):
+    """A paper gives `build_layers` and `read`."""
+
+    settings_class: ClassVar[type[Settings]] = NeuralSettings
+    reads_sentences: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        targets: Targets | dict[str, Any],
+        settings: Settings | Mapping[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(targets, settings, **kwargs)
+        self.vocabulary = Vocabulary(words)
+        self.embedding = self.make_embedding()
+        self.word_dropout = keras.layers.Dropout(self.settings.word_dropout, dtype="float32")
+        self.dropout = keras.layers.Dropout(self.settings.dropout, dtype="float32")
+        self.head = self.make_head()
+        self.build_layers()
+        self.logits(tokenize(tf.constant(["Builds every layer."])))
+        self.built = True
+
+    def build_layers(self) -> None:
+        """Create the encoder's layers as attributes."""
+        raise NotImplementedError
+
+    def read(self, words: Packed, sentences: tf.Tensor, training: bool) -> Reading:
+        """Encode the texts: `words` has a sequence a sentence, and `sentences` counts them for each text."""
+        raise NotImplementedError
+
+    def make_embedding(self, **options: Any) -> WordEmbedding:
+        settings = self.settings
+        defaults = {
+            "dimensions": settings.dimensions,
+            "scale": settings.initial_scale,
+            "dropout": settings.vector_dropout,
+        }
+        return WordEmbedding(len(self.vocabulary), **(defaults | options))
+
+    def make_head(self) -> keras.layers.Layer:
+        limit = keras.constraints.MaxNorm(self.settings.max_norm) if self.settings.max_norm else None
+        return keras.layers.Dense(len(self.targets), kernel_constraint=limit, dtype="float32")
+
+    def weights_by_target(self) -> list[keras.Variable]:
+        """The weights whose last axis has an entry for each target."""
+        return self.head.weights
+
+    @classmethod
+    def with_vectors(cls, settings: Any, dimensions: int) -> Any:
+        return settings.changed({"dimensions": dimensions})
+
+    def start_from_vectors(self, vectors: Any) -> None:
+        """Take [vocabulary, dimensions] as the word vectors."""
+        self.embedding.vectors.assign(vectors)
+
+    def adapt(self, batch: Batch) -> None:
+        """Learn whatever is counted, not trained, from all the training texts."""
+
+    def solve_weights(self, lesson: Any) -> None:
+        """Fit the model where `is_solved` holds."""
+        raise NotImplementedError
+
+    def encode(self, words: Words) -> Batch:
+        ids = self.vocabulary.table.lookup(words.tokens)
+        if self.reads_sentences:
+            return Batch(ids, *split_sentences(words))
+        return Batch(ids, words.lengths, tf.ones_like(words.lengths))
+
+    def embed_words(self, batch: Batch, training: bool) -> Packed:
+        ids = batch.ids
+        if training and self.settings.word_dropout:
+            ids *= tf.cast(self.word_dropout(tf.ones_like(ids, tf.float32), training=True) > 0, tf.int32)
+        return self.embedding.packed(ids, batch.lengths, training)
+
+    def batch_logits(self, batch: Batch, training: bool) -> tf.Tensor:
+        reading = self.read(self.embed_words(batch, training), batch.sentences, training)
+        return self.head(self.dropout(reading.texts, training=training))
+
+    def logits(self, words: Words, training: bool = False) -> tf.Tensor:
+        return self.batch_logits(self.encode(words), training)
+
+    def attribute(self, words: Words, direction: tf.Tensor) -> Attribution:
+        """Gradient times input, at the word vectors and at the sentence vectors."""
+        batch = self.encode(words)
+        vectors = self.embed_words(batch, False).values
+        with tf.GradientTape() as tape:
+            tape.watch(vectors)
+            reading = self.read(Packed(vectors, batch.lengths), batch.sentences, False)
+            explained = tf.reduce_sum(self.head(reading.texts) * direction)
+        inputs = [vectors] if reading.sentences is None else [vectors, reading.sentences]
+        evidence = [
+            tf.reduce_sum(tf.convert_to_tensor(slope) * value, 1)
+            for slope, value in zip(tape.gradient(explained, inputs), inputs, strict=True)
+        ]
+        attention = reading.sentence_attention
+        if attention is not None:  # where each target has its own, take that of the targets explained
+            relevant = tf.gather(tf.nn.relu(direction), segments.ids(batch.sentences))
+            attention = segments.shares(tf.reduce_sum(attention * relevant, 1), segments.ids(batch.sentences))
+        return Attribution(
+            evidence[0],
+            None if reading.sentences is None else evidence[1],
+            None if reading.word_attention is None else reading.word_attention[:, 0],
+            attention,
+        )
+
+    def lookup_tables(self) -> list[Any]:
+        return [self.vocabulary.table]
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "words": list(self.vocabulary.words)}

@@ -1,0 +1,1 @@
+"""The `wordzoo` command. A file here imports TensorFlow only inside its `run`."""

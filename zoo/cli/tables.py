@@ -1,0 +1,35 @@
+"""Scores as text tables."""
+
+from typing import Any
+
+from tabulate import tabulate
+
+
+def table(rows: list[list[Any]], headers: list[str]) -> str:
+    """Numbers get four decimals; strings such as `007` stay as they are."""
+    cells = [[f"{cell:.4f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    return tabulate(cells, headers, disable_numparse=True)
+
+
+def scores_table(scores: dict[str, Any], title: str) -> str:
+    baseline, spread = scores["baseline"], scores.get("spread", {})
+    rows = [
+        [name, f"{value:.4f} ± {spread[name]:.4f}" if name in spread else value, baseline.get(name)]
+        for name, value in scores.items()
+        if isinstance(value, float)
+    ]
+    parts = [
+        table(
+            rows, [title, "model", f"majority ({baseline['label']})" if "label" in baseline else "baseline"]
+        )
+    ]
+    for key, heading in (("per_class", "label"), ("per_aspect", "aspect")):
+        if scores.get(key):
+            columns = list(next(iter(scores[key].values())))
+            parts.append(
+                table([[name, *row.values()] for name, row in scores[key].items()], [heading, *columns])
+            )
+    if "coverage" in scores:
+        rows = [[f"{row['threshold']:g}", row["coverage"], row["precision"]] for row in scores["coverage"]]
+        parts.append(table(rows, ["confidence at least", "coverage", "precision"]))
+    return "\n\n".join(parts)

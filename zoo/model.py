@@ -1,0 +1,100 @@
+"""What every model of the zoo is to the runner and to an export."""
+
+import wordzoo.runtime  # noqa: F401  # isort: skip
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from wordzoo.settings import Settings
+
+
+class Serving(NamedTuple):
+    """A model's part of a SavedModel."""
+
+    signatures: dict[str, Callable[..., dict[str, tf.Tensor]]]  # concrete functions of string [batch] inputs
+    resources: list[Any]  # the tables that they read
+
+
+@dataclasses.dataclass
+class Provenance:
+    """Where a trained model came from. It travels with the export, so it holds no training row and no path."""
+
+    data: str = "not recorded"
+    credit: str = ""
+    texts: int = 0
+    validation_texts: int = 0
+    text_columns: tuple[str, ...] = ()
+    label_columns: tuple[str, ...] = ()
+    label_separator: str | None = None
+    validation: dict[str, Any] = dataclasses.field(default_factory=dict)
+
+
+class ZooModel(keras.Model):
+    """A Keras model that takes raw text and is rebuilt from its config and its named weights."""
+
+    settings_class: ClassVar[type[Settings]] = Settings
+    settings: Any
+
+    def __init__(self, settings: Settings | Mapping[str, Any] | None = None, **kwargs: Any) -> None:
+        super().__init__(**{"dtype": "float32", **kwargs})
+        self.settings = (
+            settings if isinstance(settings, Settings) else self.settings_class().changed(settings or {})
+        )
+        self.provenance = Provenance()
+        self.supports_jit = False  # XLA has no string ops
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        keras.saving.register_keras_serializable("wordzoo")(cls)
+
+    @classmethod
+    def is_solved(cls, settings: Any) -> bool:
+        """Whether, with these settings, it is fitted in closed form and not from a loss."""
+        return False
+
+    def get_config(self) -> dict[str, Any]:
+        return {"settings": dataclasses.asdict(self.settings)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Any:
+        return cls(**config)
+
+    def description(self) -> dict[str, Any]:
+        """The task's own facts for the model card."""
+        return {}
+
+    def serving(self) -> Serving:
+        raise NotImplementedError
+
+    def named_weights(self) -> dict[str, keras.Variable]:
+        """Each weight once, by its path of attributes, which unlike Keras's names is the same in any process."""
+        paths: dict[int, str] = {}
+        for path, weight in _walk(self, "", set()):
+            paths.setdefault(id(weight), path)
+        return {paths[id(weight)]: weight for weight in self.weights}
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: weight.numpy() for name, weight in self.named_weights().items()}
+
+    def assign(self, arrays: Mapping[str, np.ndarray]) -> None:
+        for name, weight in self.named_weights().items():
+            weight.assign(arrays[name])
+
+
+def _walk(item: Any, path: str, seen: set[int]) -> Iterator[tuple[str, keras.Variable]]:
+    children: Mapping[Any, Any] = {}
+    if isinstance(item, keras.Variable):
+        yield path, item
+    elif isinstance(item, keras.layers.Layer) and id(item) not in seen:
+        seen.add(id(item))
+        children = {name: child for name, child in vars(item).items() if not name.startswith("_")}
+        # Weights and layers that have no attribute of their own, as in a Sequential, go by position.
+        children |= {"weights": item.trainable_weights + item.non_trainable_weights}
+    elif isinstance(item, list | tuple):
+        children = dict(enumerate(item))
+    for name, child in children.items():
+        yield from _walk(child, f"{path}-{name}" if path else str(name), seen)

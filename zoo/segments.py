@@ -1,0 +1,54 @@
+"""Operations on flat values [positions, ...] that consecutive `lengths` cut into sequences."""
+
+import wordzoo.runtime  # noqa: F401  # isort: skip
+import tensorflow as tf
+
+
+def ids(lengths: tf.Tensor) -> tf.Tensor:
+    """The sequence that each position belongs to: [2, 0, 1] gives [0, 0, 2]."""
+    total = tf.reduce_sum(lengths)
+    endings = tf.math.unsorted_segment_sum(tf.ones_like(lengths), tf.cumsum(lengths), total + 1)
+    return tf.cumsum(endings[:total])
+
+
+def steps(lengths: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    """Each position's place in its own sequence."""
+    return tf.range(tf.size(segments)) - tf.gather(tf.cumsum(lengths, exclusive=True), segments)
+
+
+def counts(segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """The inverse of `ids`."""
+    return tf.math.unsorted_segment_sum(tf.ones_like(segments), segments, count)
+
+
+def _with_trailing_empties(reduced: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    padding = [[0, count - tf.shape(reduced)[0]]] + [[0, 0]] * (reduced.shape.rank - 1)
+    return tf.ensure_shape(tf.pad(reduced, padding), [None, *reduced.shape[1:]])
+
+
+def total(values: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """Each sequence's sum."""
+    return _with_trailing_empties(tf.math.segment_sum(values, segments), count)
+
+
+def maximum(values: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+    """Each sequence's maximum; 0 for an empty one."""
+    return _with_trailing_empties(tf.math.segment_max(values, segments), count)
+
+
+def argmax(values: tf.Tensor, peaks: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    """The last position [sequences, features] at which each sequence reaches its `peaks`."""
+    positions = tf.cast(tf.range(tf.size(segments)), tf.float32)[:, None]  # exact below 2^24
+    reached = tf.cast(tf.equal(values, tf.gather(peaks, segments)), tf.float32)
+    return tf.cast(maximum(reached * positions, segments, tf.shape(peaks)[0]), tf.int32)
+
+
+def shares(values: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    """Non-negative values scaled to sum to 1 in each sequence; all zeros stay zeros."""
+    return tf.math.divide_no_nan(values, tf.gather(tf.math.segment_sum(values, segments), segments))
+
+
+def softmax(scores: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
+    """Softmax over the positions of each sequence."""
+    peaks = tf.stop_gradient(tf.gather(tf.math.segment_max(scores, segments), segments))
+    return shares(tf.exp(scores - peaks), segments)

@@ -1,0 +1,3 @@
+"""The one runner: budget, strategies, optimisers, checkpoints and progress."""
+
+import wordzoo.runtime  # noqa: F401

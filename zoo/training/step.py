@@ -1,0 +1,115 @@
+"""One exact training step on any number of replicas."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from wordzoo.layers import execution
+from wordzoo.training.cluster import Cluster
+from wordzoo.training.job import Job
+from wordzoo.training.optimizer import Gradient, Optimizer
+
+
+class Step:
+    """A global batch is cut into `accumulate` parts for each replica, and their gradients are summed.
+
+    Every worker knows the whole batch, so each part's loss is divided by the global count beforehand.
+    """
+
+    def __init__(self, job: Job, optimizer: Optimizer, cluster: Cluster, seed: int, bfloat16: bool) -> None:
+        self._job, self._optimizer, self._cluster, self._seed, self._bfloat16 = (
+            job,
+            optimizer,
+            cluster,
+            seed,
+            bfloat16,
+        )
+        self._parts = job.model.settings.accumulate
+        self._generators = [
+            generator.state for layer in job.model._flatten_layers() for generator in layer._seed_generators
+        ]
+        # Per replica: its batches; then the step's number, its pace and each batch's factor.
+        self._spec = [([job.batch_spec] * self._parts, tf.TensorSpec([2 + self._parts], tf.float64))] * len(
+            cluster.local_replicas
+        )
+        with cluster.placed():
+            self.graph = tf.function(self._all_replicas, autograph=False).get_concrete_function(
+                *tf.nest.flatten(self._spec)
+            )
+
+    def __call__(self, rows: np.ndarray, number: int, pace: float) -> tf.Tensor:
+        """Update the weights and return the batch's mean loss. `number` counts from 1."""
+        count, inputs = self._cluster.replicas * self._parts, []
+        factor = 1 / self._job.units(rows)
+        for replica in self._cluster.local_replicas:
+            shards = [rows[part::count] for part in range(replica * self._parts, (replica + 1) * self._parts)]
+            # A part that an uneven batch leaves empty repeats a row at no weight.
+            inputs += tf.nest.flatten(
+                [self._job.batch(shard if len(shard) else rows[:1]) for shard in shards]
+            )
+            inputs.append(np.array([number, pace, *(factor * bool(len(shard)) for shard in shards)]))
+        with self._cluster.placed():
+            # The public call checks the arguments against the signature, which costs a tenth of a small step.
+            return self.graph._call_flat(list(map(tf.constant, inputs)), self.graph.captured_inputs)
+
+    def _all_replicas(self, *flat: tf.Tensor) -> tf.Tensor:
+        inputs, strategy = tf.nest.pack_sequence_as(self._spec, flat), self._cluster.strategy
+        if self._cluster.replicas == 1:
+            return self._replica(*inputs[0])
+        remaining = iter(inputs)
+        spread = strategy.experimental_distribute_values_from_function(lambda _: next(remaining))
+        return strategy.experimental_local_results(strategy.run(self._replica, spread))[0]
+
+    def _replica(self, batches: list[Any], numbers: tf.Tensor) -> tf.Tensor:
+        context = tf.distribute.get_replica_context()
+        self._reseed(tf.cast(numbers[0], tf.int64), tf.cast(context.replica_id_in_sync_group, tf.int64))
+        number, pace, *factors = tf.unstack(tf.cast(numbers, tf.float32))
+        variables = [weight.value for weight in self._optimizer.weights]
+        losses: list[tf.Tensor] = []
+        parts: list[list[Gradient | None]] = []
+        for batch, factor in zip(batches, factors, strict=True):
+            # A part starts when the one before has its gradients, and so has freed its activations.
+            earlier = (
+                [getattr(part, "values", part) for part in parts[-1] if part is not None] if parts else []
+            )
+            with (
+                tf.control_dependencies(earlier),
+                execution.tracing(bfloat16=self._bfloat16),
+                tf.GradientTape() as tape,
+            ):
+                losses.append(self._job.loss(tf.nest.map_structure(tf.identity, batch)) * factor)
+            parts.append(tape.gradient(losses[-1], variables))
+        loss, gradients = tf.add_n(losses), [_sum(list(of_weight)) for of_weight in zip(*parts, strict=True)]
+        if self._cluster.replicas > 1:
+            loss, *reduced = context.all_reduce(
+                "SUM", [loss, *(part for part in gradients if part is not None)]
+            )
+            gradients = [None if part is None else reduced.pop(0) for part in gradients]
+        self._optimizer.apply(gradients, number, pace)
+        return loss
+
+    def _reseed(self, number: tf.Tensor, replica: tf.Tensor) -> None:
+        """Dropout depends on seed, step and replica alone, so it differs among replicas and needs no checkpoint."""
+        seeds = tf.random.stateless_uniform(
+            [len(self._generators), 2],
+            [self._seed, number * self._cluster.replicas + replica],
+            0,
+            1 << 30,
+            tf.int64,
+        )
+        for position, state in enumerate(self._generators):
+            tf.raw_ops.AssignVariableOp(
+                resource=state.value.handle, value=tf.cast(seeds[position], state.value.dtype)
+            )
+
+
+def _sum(gradients: list[Any]) -> Gradient | None:
+    if len(gradients) == 1 or gradients[0] is None:
+        return gradients[0]
+    if isinstance(gradients[0], tf.IndexedSlices):
+        values, rows = (
+            tf.concat([getattr(part, name) for part in gradients], 0) for name in ("values", "indices")
+        )
+        return tf.IndexedSlices(values, rows, gradients[0].dense_shape)
+    return tf.add_n(gradients)

@@ -1,0 +1,1 @@
+"""Whole jobs: train, cross-validate, load, evaluate, and the search behind `auto`."""

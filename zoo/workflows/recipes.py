@@ -1,0 +1,62 @@
+"""From a user's options to the model to train, refusing what cannot go together before any data is read."""
+
+import os
+from typing import Any
+
+from wordzoo import catalogue
+from wordzoo.classification.classifier import Classifier
+from wordzoo.classification.neural import NeuralClassifier
+from wordzoo.errors import UserError
+from wordzoo.workflows.fitting import Recipe
+from wordzoo.workflows.loading import load
+from wordzoo.workflows.options import TrainOptions
+from wordzoo.workflows.starting import vectors_of
+
+
+def recipe_of(model: Any, options: TrainOptions) -> Recipe:
+    kind = catalogue.model_class(model) if isinstance(model, str) else model
+    earlier = (
+        load(options.init_from) if isinstance(options.init_from, str | os.PathLike) else options.init_from
+    )
+    kind = kind or (catalogue.model_class("auto") if earlier is None else type(earlier))
+    if not (isinstance(kind, type) and issubclass(kind, Classifier)):
+        raise UserError(f"{model} is not a subclass of wordzoo's Classifier.")
+    name = catalogue.name_of(kind)
+    if earlier is not None:
+        _check_fine_tuning(kind, earlier, options)
+    settings = kind.settings_class() if earlier is None else earlier.settings
+    settings = settings.changed(settings.PAPER if options.preset else {}).changed(options.set)
+    if kind.is_solved(settings):
+        refused = {
+            "strategy": options.strategy not in ("auto", "one_device"),
+            "devices": options.devices,
+            "epochs": options.epochs is not None,
+            "mixed_precision": options.mixed_precision,
+            "init_from": earlier is not None,
+        }
+        for flag in filter(refused.get, refused):
+            raise UserError(f"{name} is not trained step by step from a loss, so it takes no --{flag}.")
+    elif options.epochs is not None and hasattr(settings, "epochs"):
+        settings = settings.changed({"epochs": options.epochs, "min_steps": 0})
+    if options.vectors is None:
+        if earlier is None and kind.needs_vectors(settings):
+            raise UserError(f"With these settings {name} starts from word vectors; give --vectors.")
+        return Recipe(kind, settings, earlier=earlier)
+    vectors = vectors_of(options.vectors)
+    return Recipe(kind, kind.with_vectors(settings, vectors.matrix.shape[1]), vectors)
+
+
+def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
+    if hasattr(earlier, "location"):
+        raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
+    name = catalogue.name_of(type(earlier))
+    if not isinstance(earlier, NeuralClassifier):
+        raise UserError(
+            f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."
+        )
+    if kind is not type(earlier):
+        raise UserError(
+            f"--init_from holds a model of kind {name}; to start another from its words, use --vectors."
+        )
+    if options.vectors is not None:
+        raise UserError("--init_from brings its own word vectors, so it takes no --vectors.")

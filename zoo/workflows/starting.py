@@ -1,0 +1,98 @@
+"""A neural classifier before its first step: its vocabulary, and weights from vectors or from another model."""
+
+import logging
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordzoo.classification.job import Lesson
+from wordzoo.classification.neural import NeuralClassifier
+from wordzoo.errors import UserError
+from wordzoo.text.tokenizer import fold
+from wordzoo.text.vocabulary import count_words
+from wordzoo.vectors import WordVectors, read_vectors
+from wordzoo.workflows.loading import load
+
+_log = logging.getLogger("wordzoo")
+
+
+def vectors_of(source: Any) -> WordVectors:
+    """From a file, a trained model or its folder, with the words folded as the tokenizer folds them."""
+    if isinstance(source, str | os.PathLike):
+        source = load(source) if Path(source).is_dir() else read_vectors(source)
+    if isinstance(source, NeuralClassifier):
+        return WordVectors(list(source.vocabulary.words), source.embedding.vectors.numpy()[1:])
+    if not isinstance(source, WordVectors):
+        raise UserError("--vectors takes a vectors file, or a model that has word vectors.")
+    rows: dict[str, int] = {}
+    for row, word in enumerate(fold(source.words)):
+        if word and " " not in word:  # a token with a space can never match
+            rows.setdefault(word, row)  # files list frequent words first, so the commonest spelling wins
+    return WordVectors(list(rows), source.matrix[list(rows.values())])
+
+
+def _frequent(counts: Counter[str], settings: Any, known: Any = ()) -> list[str]:
+    words = [word for word, count in counts.items() if count >= settings.min_count or word in known]
+    return sorted(words, key=lambda word: (-counts[word], word))[: settings.max_words]
+
+
+def start(
+    kind: Any, settings: Any, lesson: Lesson, vectors: WordVectors | None, earlier: Any
+) -> NeuralClassifier:
+    counts = count_words(lesson.train.texts)
+    if earlier is not None:
+        words = list(dict.fromkeys([*earlier.vocabulary.words, *_frequent(counts, settings)]))
+        return _continued(kind(words, lesson.targets, settings), earlier)
+    if vectors is None:
+        return kind(_frequent(counts, settings), lesson.targets, settings)
+    rows = {word: row for row, word in enumerate(vectors.words)}
+    covered = sum(count for word, count in counts.items() if word in rows) / max(counts.total(), 1)
+    if not covered:
+        raise UserError("--vectors has none of the words of the training texts.")
+    _log.info("The vectors cover %.1f%% of the training tokens.", 100 * covered)
+    words = list(dict.fromkeys([*_frequent(counts, settings, rows), *vectors.words[: settings.extra_words]]))
+    model = kind(words, lesson.targets, settings)
+    found = np.array([position for position, word in enumerate(words) if word in rows])
+    given = vectors.matrix[[rows[words[position]] for position in found]]
+    # The other words start at random, with a tenth of the variance of the given ones.
+    shape = (len(words) + 1, given.shape[1])
+    matrix = np.random.default_rng(0).uniform(-1, 1, shape).astype(np.float32) * given.std() * 0.3**0.5
+    matrix[found + 1] = given
+    model.start_from_vectors(matrix)
+    return model
+
+
+def _continued(model: NeuralClassifier, earlier: NeuralClassifier) -> NeuralClassifier:
+    """Copy all that `earlier` learnt. New words and new labels keep their random start."""
+    arrays, learnt = model.arrays(), earlier.arrays()
+    shared = [name for name in model.targets.names if name in earlier.targets.names]
+    new, old = (
+        [targets.names.index(name) for name in shared] for targets in (model.targets, earlier.targets)
+    )
+    by_target = {id(weight) for weight in model.weights_by_target()}
+    for name, weight in model.named_weights().items():
+        if name.startswith("logit_"):  # calibration is fitted anew
+            continue
+        source = learnt.get(name)
+        # The old words lead the new vocabulary, so their rows keep their places.
+        place = (
+            arrays[name][: len(earlier.vocabulary)]
+            if weight.shape[:1] == (len(model.vocabulary),)
+            and source is not None
+            and len(source) == len(earlier.vocabulary)
+            else arrays[name]
+        )
+        compared = slice(-1) if id(weight) in by_target else slice(None)
+        if source is None or source.shape[compared] != place.shape[compared]:
+            raise UserError(
+                f"The settings change the shape of the model ({name}), so --init_from cannot start it."
+            )
+        if id(weight) in by_target:
+            place[..., new] = source[..., old]
+        else:
+            place[...] = source
+    model.assign(arrays)
+    return model
