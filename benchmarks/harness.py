@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 HERE = Path(__file__).parent
+RUNS = HERE.parent / "runs/benchmarks"
 PEER_PYTHON = os.environ.get("WORDZOO_PEER_PYTHON", str(HERE.parent / ".venv-peers/bin/python"))
 # Taken before wordzoo is imported, so that no peer inherits its thread settings.
 STOCK_ENVIRONMENT = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}

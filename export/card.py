@@ -23,6 +23,11 @@ def _block(value: Any) -> str:
     return "\n".join(f"    {line}" for line in lines)
 
 
+def _columns(signature: Any) -> str:
+    inputs = [spec.name for spec in tf.nest.flatten(signature.structured_input_signature)]
+    return f"{', '.join(inputs)} | {', '.join(sorted(signature.structured_outputs))}"
+
+
 def render(model: ZooModel, signatures: dict[str, Any]) -> str:
     name, origin = catalogue.name_of(type(model)), model.provenance
     summary = catalogue.PAPERS[name].summary if name in catalogue.PAPERS else "A user's own class"
@@ -38,11 +43,7 @@ def render(model: ZooModel, signatures: dict[str, Any]) -> str:
         for metric, value in origin.validation.items()
         if isinstance(value, float)
     ]
-    calls = [
-        f"| `{key}` | {', '.join(spec.name for spec in tf.nest.flatten(function.structured_input_signature))} "
-        f"| {', '.join(sorted(function.structured_outputs))} |"
-        for key, function in signatures.items()
-    ]
+    calls = [f"| `{key}` | {_columns(function)} |" for key, function in signatures.items()]
     sections = [
         f"# {name}\n\n{summary}. {model.count_params():,} parameters.",
         f"## Data\n\n{_block(data)}",

@@ -21,15 +21,15 @@ class Serving(NamedTuple):
 
 @dataclasses.dataclass
 class Provenance:
-    """Where a trained model came from. It travels with the export, so it holds no training row and no path."""
+    """Where a trained model came from. It travels with the export, so it holds no row and no path."""
 
     data: str = "not recorded"
     credit: str = ""
-    texts: int = 0
-    validation_texts: int = 0
     text_columns: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
     label_separator: str | None = None
+    texts: int = 0
+    validation_texts: int = 0
     validation: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
@@ -71,7 +71,7 @@ class ZooModel(keras.Model):
         raise NotImplementedError
 
     def named_weights(self) -> dict[str, keras.Variable]:
-        """Each weight once, by its path of attributes, which unlike Keras's names is the same in any process."""
+        """Each weight once, by its path of attributes: Keras's own names differ between processes."""
         paths: dict[int, str] = {}
         for path, weight in _walk(self, "", set()):
             paths.setdefault(id(weight), path)

@@ -1,4 +1,4 @@
-"""TF-IDF + linear SVM, and fastText with autotune: each trains from raw text and is scored on the test texts."""
+"""TF-IDF + linear SVM, and fastText with autotune, each from raw text to a test score."""
 
 import re
 import tempfile
@@ -24,7 +24,7 @@ Predictor = Callable[[list[str]], np.ndarray]  # gives scores [texts, names]; ab
 
 
 def scored(train: Callable[[], Predictor]) -> protocol.Task:
-    """Micro-F1, which for one label a text is the accuracy. As in wordzoo, the best label is always chosen."""
+    """Micro-F1, which for one label is the accuracy. As in wordzoo, the best label is always chosen."""
 
     def task() -> dict[str, float]:
         start = time.perf_counter()

@@ -75,9 +75,11 @@ def test_sst(save, local):
 def test_imdb(save, local):
     from wordzoo.datasets.prepared import builder_of
 
-    names = ["train/pos/1_9", "train/neg/0_1", "test/neg/0_2", "train/unsup/0_0", "train/urls_pos"]
-    save("imdb/any.tar.gz", tar_of({f"aclImdb/{name}.txt": f"{name}\x85" for name in names}))
+    names = ["train/pos/1_9", "train/neg/0_1", "test/neg/0_2", "train/unsup/0_0"]
+    films = {"aclImdb/train/urls_pos.txt": "film/a\nfilm/b\n"}
+    save("imdb/any.tar.gz", tar_of({f"aclImdb/{name}.txt": f"{name}\x85" for name in names} | films))
     assert pairs("imdb", local) == [("train/neg/0_1\x85", "negative"), ("train/pos/1_9\x85", "positive")]
+    assert read_examples("imdb", local).groups == ["aclImdb/train/neg/0_1.txt", "film/b"]
     unlabelled = builder_of("imdb").as_dataset("unsupervised", as_supervised=True)
     assert list(unlabelled.as_numpy_iterator()) == [("train/unsup/0_0\x85".encode(), -1)]
 

@@ -1,6 +1,5 @@
 """What every classifier shares: raw text in; labels, scores, explanations and serving signatures out."""
 
-import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
@@ -21,6 +20,7 @@ from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 _TEXT = tf.TensorSpec([None], tf.string, "text")
 _LABEL = tf.TensorSpec([None], tf.string, "label")
 _WORTH_TABLES = 1 << 19  # characters from which projecting the whole vocabulary once is the quicker way
+_PARALLEL_PARTS = 4
 _EXPLAINED_AT_ONCE = 1 << 16  # characters
 
 
@@ -196,7 +196,7 @@ class Classifier(ZooModel):
         return self._graph("explain", self._explain, _TEXT, _LABEL)(texts, labels)
 
     def explain(self, texts: Any, label: str | None = None) -> list[dict[str, Any]]:
-        """`predict`, with each text's weighted `sentences` and `words` for `label` (default: the predicted one)."""
+        """`predict`, with weighted `sentences` and `words` for `label` (default: the predicted one)."""
         if label is not None and label not in self.targets.names:
             raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
         explained = []
@@ -209,9 +209,6 @@ class Classifier(ZooModel):
     def summarize(self, texts: Any, share: float = 0.2, count: int | None = None) -> list[str]:
         """Each text's weightiest sentences in their order: `count` of them, or else `share`, at least one."""
         return [explanation.summary(explained, share, count) for explained in self.explain(texts)]
-
-
-_PARALLEL_PARTS = int(os.environ.get("PP", 4))
 
 
 class _Memory:

@@ -1,4 +1,4 @@
-"""Denil et al. 2014, "Modelling, Visualising and Summarising Documents with a Single Convolutional Neural Network"."""
+"""Denil et al. 2014, "Modelling, Visualising and Summarising Documents with a Single [CNN]"."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar

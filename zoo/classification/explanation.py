@@ -23,7 +23,7 @@ class Attribution(NamedTuple):
 
 
 def outputs(model: Any, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
-    """Dense, batch-first tensors. An empty label stands for the predicted one, or for all aspects together."""
+    """Dense, batch-first tensors. An empty label means the predicted one, or all aspects together."""
     targets = model.targets
     words, starts, ends = tokenize_with_offsets(texts)
     logits = model.calibrated(model.logits(words))

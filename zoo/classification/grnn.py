@@ -1,4 +1,4 @@
-"""Tang, Qin and Liu 2015, "Document Modeling with Gated Recurrent Neural Network for Sentiment Classification"."""
+"""Tang et al. 2015, "Document Modeling with Gated Recurrent Neural Network for Sentiment Classification"."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal

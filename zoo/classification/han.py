@@ -45,7 +45,7 @@ class Han(NeuralClassifier):
 
     settings_class = HanSettings
     reads_sentences = True
-    part_bytes = int(__import__("os").environ.get("PB", 1 << 17))
+    part_bytes = 1 << 17
 
     def make_encoder(self) -> keras.layers.Layer:
         """Override it with any Keras layer that returns sequences."""

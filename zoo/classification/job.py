@@ -85,8 +85,10 @@ class ClassificationJob:
         return len(rows)
 
     def loss(self, batch: tuple[Batch, tf.Tensor]) -> tf.Tensor:
-        logits = self.model.batch_logits(batch[0], training=True)
-        return tf.reduce_sum(self.model.targets.losses(logits, batch[1], self._lesson.class_weights))
+        losses, weights = self.model.targets.losses, self._lesson.class_weights
+        return self.model.training_loss(
+            batch[0], lambda logits: tf.reduce_sum(losses(logits, batch[1], weights))
+        )
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
         scores = self.model.score(self._lesson.valid)

@@ -17,25 +17,25 @@ class KimCnnSettings(NeuralSettings):
         "schedule": "constant",
         "epochs": 25,
         "initial_scale": 0.25,
-        "min_count": 1,
         "word_dropout": 0.0,
-        "vector_dropout": 0.0,
     }
 
-    variant: Literal["rand", "static", "non_static", "multichannel"] = (
-        "rand"  # --vectors makes rand non_static
-    )
+    # which word vectors train; --vectors turns rand into non_static
+    variant: Literal["rand", "static", "non_static", "multichannel"] = "rand"
     dimensions: int = 300
     widths: tuple[int, ...] = (3, 4, 5)  # of the filters, in words
     filters: int = 100  # for each width
     max_norm: float = 3.0
+    min_count: int = 1
+    word_dropout: float = 0.05
+    initial_scale: float = 0.02
 
 
 class KimCnn(NeuralClassifier):
     """c_i = ReLU(w·x[i : i + h] + b);  z = max over i;  y = softmax(W (z ∘ r) + b)."""
 
     settings_class = KimCnnSettings
-    part_bytes = int(__import__("os").environ.get("PB", 1 << 13))
+    part_bytes = 1 << 13
 
     def make_embedding(self, **options: Any) -> WordEmbedding:
         # Each filter is applied to both channels and the results are added, which is one filter on their sum.

@@ -30,7 +30,7 @@ def _run_starts(values: np.ndarray) -> np.ndarray:
 def count_ngrams(
     texts: Sequence[str], ngrams: Callable[[Words], Ngrams], min_count: int, limit: int
 ) -> tuple[np.ndarray, scipy.sparse.csr_matrix]:
-    """The sorted keys of the at most `limit` n-grams that `min_count` texts have, and counts [texts, keys]."""
+    """The sorted keys of up to `limit` n-grams that `min_count` texts have, and counts [texts, keys]."""
     if len(texts) >= 1 << _ROW_BITS:
         raise UserError(f"An n-gram model takes at most {(1 << _ROW_BITS) - 1:,} training texts.")
 
@@ -99,7 +99,7 @@ def one_against_rest(
         if positive.all() or not positive.any():
             bias[label] = 1 if positive.any() else -1
             continue
-        scale = 1.0
+        scale = np.ones(1)
         if scaling is not None:
             scale = scaling(positive)
             np.multiply(features.data, scale[features.indices], out=scaled.data)

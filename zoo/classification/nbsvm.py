@@ -27,8 +27,8 @@ class NbSvmSettings(Settings):
     weighting: Literal["nb", "tfidf"] = "nb"  # tfidf gives the usual TF-IDF + linear SVM
     min_count: int = 2  # texts that an n-gram must occur in
     max_weights: int = 16000000  # features times labels; past it the rarest n-grams are left out
-    cost: float = 0.1  # the SVM's C
-    interpolation: float = 0.5  # the SVM's share against Naive Bayes (the paper's beta)
+    cost: float = 0.03  # the SVM's C
+    interpolation: float = 0.75  # the SVM's share against Naive Bayes (the paper's beta)
     smoothing: float = 1.0  # added to every count (the paper's alpha)
 
 

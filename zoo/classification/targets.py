@@ -1,4 +1,4 @@
-"""What a classifier predicts. Each kind owns its loss, its outputs and its scores, so any paper serves all."""
+"""What a classifier predicts. Each kind owns its loss, outputs and scores, so any paper serves all."""
 
 import dataclasses
 import math
@@ -322,4 +322,4 @@ def targets_from(config: dict[str, Any]) -> Targets:
         name: tuple(value) if isinstance(value, list | tuple) else value for name, value in config.items()
     }
     kinds: list[type[Targets]] = [OneLabel, SeveralLabels, Ratings]
-    return {kind.kind: kind for kind in kinds}[fields.pop("kind")](**fields)  # type: ignore[index, arg-type]
+    return {kind.kind: kind for kind in kinds}[fields.pop("kind")](**fields)  # type: ignore[index]

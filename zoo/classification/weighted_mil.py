@@ -28,10 +28,10 @@ from wordzoo.layers import (
 
 @dataclass(frozen=True)
 class WeightedMilSettings(NeuralSettings):
-    PAPER: ClassVar[dict[str, Any]] = {"encoder": "tfidf", "solver": "projections"}
+    PAPER: ClassVar[dict[str, Any]] = {"solver": "projections"}
 
     # how a sentence becomes a vector
-    encoder: Literal["bow", "tfidf", "vectors", "dense", "gru"] = "gru"
+    encoder: Literal["bow", "tfidf", "vectors", "dense", "gru"] = "tfidf"
     # weighted is the paper's; aggregated is average pooling; the others are baselines on fixed features
     assumption: Literal["weighted", "aggregated", "instance", "prime", "clustering"] = "weighted"
     # the joint objective, or alternating ridge regressions
@@ -42,10 +42,11 @@ class WeightedMilSettings(NeuralSettings):
     batch_size: int = 32
     epochs: int = 8
     learning_rate: float = 0.003
+    word_learning_rate: float = 0.3
     dropout: float = 0.2
 
 
-class _AspectHead(keras.layers.Layer):
+class AspectHead(keras.layers.Layer):
     """y_k = Φ_kᵀ x_k + b_k, from one exemplar for each target: [texts, targets, features]."""
 
     def build(self, input_shape: tuple[Any, ...]) -> None:
@@ -57,7 +58,7 @@ class _AspectHead(keras.layers.Layer):
         return tf.reduce_sum(exemplars * tf.transpose(self.kernel.value), 2) + self.bias.value
 
 
-class _Offset(keras.layers.Layer):
+class Offset(keras.layers.Layer):
     """The head where Φ has already been applied."""
 
     def build(self, input_shape: tuple[Any, ...]) -> None:
@@ -101,13 +102,13 @@ class WeightedMil(NeuralClassifier):
         return super().make_embedding(trainable=self.settings.encoder != "vectors")
 
     def make_head(self) -> keras.layers.Layer:
-        return (_Offset if _counts_words(self.settings) else _AspectHead)(dtype="float32")
+        return (Offset if _counts_words(self.settings) else AspectHead)(dtype="float32")
 
     def build_layers(self) -> None:
         settings = self.settings
         if self.is_solved(settings) and settings.encoder in ("dense", "gru"):
             raise UserError(
-                "Alternating projections and the baselines need fixed features: set encoder to bow, tfidf or vectors."
+                "Projections and the baselines need fixed features: encoder=bow, tfidf or vectors."
             )
         if _counts_words(settings):
             self.dropout.rate = 0.0  # all that is left to drop would be the predictions
@@ -174,11 +175,11 @@ class WeightedMil(NeuralClassifier):
             raise UserError("Alternating projections and the baselines need several columns of ratings.")
         train, valid = (Corpus(self, part.texts).whole for part in (lesson.train, lesson.valid))
         self.adapt(train)
-        bags = [
+        rated, held = (
             mil_solvers.Bags(self._instances(batch), batch.sentences, self.targets.encode(part))
             for batch, part in ((train, lesson.train), (valid, lesson.valid))
-        ]
-        solution = mil_solvers.solve(self.settings.assumption, *bags, clusters=self.settings.clusters)
+        )
+        solution = mil_solvers.solve(self.settings.assumption, rated, held, self.settings.clusters)
         self.head.bias.assign(solution.bias)
         if _counts_words(self.settings):
             self.embedding.vectors.assign(np.hstack([solution.kernel, solution.relevance]))

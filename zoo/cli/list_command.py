@@ -33,7 +33,7 @@ def run(values: flags.FlagValues) -> None:
         listing = {"models": models, "datasets": sets}
         text = "\n\n".join(
             table([[name, *map(_shown, row.values())] for name, row in rows.items()], headers)
-            for rows, headers in ((models, ["model", "task", ""]), (sets, ["data set", "splits", ""]))  # type: ignore[attr-defined]
+            for rows, headers in ((models, ["model", "task", ""]), (sets, ["data set", "splits", ""]))
         )
     if values.json:
         common.print_json_lines([listing])

@@ -65,11 +65,15 @@ def _dispatch(arguments: list[str]) -> None:
     sys.stdout.flush()
 
 
-def main() -> int:
+def _show_messages() -> None:
     log = logging.getLogger("wordzoo")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
     logging.getLogger("absl").setLevel(logging.ERROR)
+
+
+def main() -> int:
+    _show_messages()
     try:
         _dispatch(sys.argv[1:])
     except BrokenPipeError:  # the reader, such as `head`, has all it wants

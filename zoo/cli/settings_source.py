@@ -41,6 +41,12 @@ def _assignments(definition: ast.ClassDef) -> Iterator[tuple[str, Any]]:
             yield ast.unparse(node.target if isinstance(node, ast.AnnAssign) else node.targets[0]), node
 
 
+def _comment(node: Any, lines: list[str]) -> str:
+    """The one that ends the field's line, or that stands on the line above."""
+    above = lines[node.lineno - 2].strip()
+    return above[2:] if above.startswith("# ") else lines[node.end_lineno - 1].partition("  # ")[2]
+
+
 def settings_of(location: str) -> dict[str, dict[str, Any]]:
     """For each setting of the model `module:Class`: `default`, `help`, and `paper` where that differs."""
     named = [
@@ -59,10 +65,7 @@ def settings_of(location: str) -> dict[str, dict[str, Any]]:
                 paper = ast.literal_eval(node.value)
             elif not name.isupper():
                 entry = settings.setdefault(name, {"help": ""})
-                comment = lines[node.end_lineno - 1].partition("  # ")[2]
-                comment = comment or lines[node.lineno - 2].strip().removeprefix("# ") * lines[
-                    node.lineno - 2
-                ].strip().startswith("# ")
+                comment = _comment(node, lines)
                 if ast.unparse(node.annotation).startswith("Literal"):
                     entry["choices"] = ast.literal_eval(node.annotation.slice)
                     comment = f"{' | '.join(entry['choices'])}: {comment}"

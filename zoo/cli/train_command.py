@@ -1,5 +1,7 @@
 """wordzoo train"""
 
+from typing import Any
+
 from absl import flags
 
 from wordzoo.cli import common
@@ -53,7 +55,7 @@ def _settings(pairs: list[str]) -> dict[str, str]:
 
 
 def run(values: flags.FlagValues) -> None:
-    options = values.flag_values_dict() | {"set": _settings(values.set)}
+    options: dict[str, Any] = values.flag_values_dict() | {"set": _settings(values.set)}
     as_json, folds, seeds = (options.pop(name) for name in ("json", "folds", "seeds"))
     if not (folds or seeds or values.out):
         raise UserError("Give --out, the folder to keep the model in.")

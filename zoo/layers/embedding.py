@@ -17,7 +17,7 @@ def gather_rows(weight: keras.Variable, ids: tf.Tensor) -> tf.Tensor:
     """Read rows without touching the rest of the table, from this replica's own copy of it."""
     variable = weight.value
     if isinstance(variable, tf.distribute.DistributedValues):
-        variable = variable._get()
+        variable = variable._get_on_device_or_primary()
     return variable.sparse_read(ids)
 
 

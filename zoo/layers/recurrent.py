@@ -72,7 +72,7 @@ class Recurrent(SequenceLayer):
 
 
 class RecurrentStack(SequenceLayer):
-    """`depth` recurrent layers, with dropout between them. If `residual`, all but the first add their input."""
+    """`depth` recurrent layers, with dropout between. If `residual`, all but the first add their input."""
 
     def __init__(
         self,

@@ -70,6 +70,11 @@ def _workers() -> Cluster:
     return Cluster(tf.distribute.MultiWorkerMirroredStrategy(resolver), worker)
 
 
+@cache  # a second strategy would reuse the first one's collective keys, with other shapes
+def _mirrored(names: tuple[str, ...]) -> Cluster:
+    return Cluster(tf.distribute.MirroredStrategy([f"/{name}" for name in names]))
+
+
 def make_cluster(strategy: str = "auto", devices: Sequence[str] = ()) -> Cluster:
     """Call it before any other TensorFlow operation: workers must meet first."""
     if strategy not in STRATEGIES:
@@ -87,4 +92,4 @@ def make_cluster(strategy: str = "auto", devices: Sequence[str] = ()) -> Cluster
         raise UserError("--strategy=one_device takes a single device in --devices.")
     if strategy == "one_device" or len(names) == 1:
         return Cluster(tf.distribute.get_strategy(), device=names[0] if devices else None)
-    return Cluster(tf.distribute.MirroredStrategy([f"/{name}" for name in names]))
+    return _mirrored(tuple(names))

@@ -4,6 +4,7 @@ Each replica applies the same all-reduced gradients to its own copy of a variabl
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import keras
 import tensorflow as tf
@@ -11,15 +12,15 @@ import tensorflow as tf
 from wordzoo.layers import WordEmbedding
 from wordzoo.settings import GradientSettings
 
-Gradient = tf.Tensor | tf.IndexedSlices
+Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
 _SLOTS = {"adam": 2, "adadelta": 2, "momentum": 1}
 _ADAM_BETAS = (0.9, 0.999)
-_ADAGRAD_START = float(__import__("os").environ.get("AS", 1e-6))
+_ADAGRAD_START = 1e-6  # about the squared gradient of one occurrence, so that rare words learn at once
 
 
 class Optimizer:
-    """Row-wise Adagrad for word vectors, and the settings' optimiser for the rest. Make it in the strategy's scope."""
+    """Row-wise Adagrad for word vectors, and the settings' optimiser for the rest."""
 
     def __init__(self, model: keras.Model, settings: GradientSettings) -> None:
         self.weights, self._settings = model.trainable_weights, settings

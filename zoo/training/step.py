@@ -90,7 +90,7 @@ class Step:
         return loss
 
     def _reseed(self, number: tf.Tensor, replica: tf.Tensor) -> None:
-        """Dropout depends on seed, step and replica alone, so it differs among replicas and needs no checkpoint."""
+        """Dropout follows from seed, step and replica: it differs by replica, and needs no checkpoint."""
         seeds = tf.random.stateless_uniform(
             [len(self._generators), 2],
             [self._seed, number * self._cluster.replicas + replica],

@@ -59,7 +59,7 @@ def _several(value: Any) -> tuple[str, ...]:
 
 def read_options(keywords: Mapping[str, Any]) -> ReadOptions:
     """`ReadOptions`, where one column need not be given as a list."""
-    given = {name: value for name, value in keywords.items() if value is not None}
-    return ReadOptions(
-        **given | {name: _several(given.get(name)) for name in ("text_column", "label_column")}
-    )
+    given: dict[str, Any] = {name: value for name, value in keywords.items() if value is not None}
+    for name in ("text_column", "label_column"):
+        given[name] = _several(given.get(name))
+    return ReadOptions(**given)

@@ -1,4 +1,4 @@
-"""The folder of one training job. It belongs to one set of settings and data, and to one process at a time."""
+"""The folder of one training job. It belongs to one recipe and its data, and to one process at a time."""
 
 import json
 import shutil
@@ -18,6 +18,8 @@ FORMAT = 1
 
 RECORD = "run.json"
 EXPORT = "export"
+BOARD = "tensorboard"
+SCORES = "scores"  # of each fold and seed
 WORK = "work"  # what a resumed run needs; removed once the export is there
 
 _SEEN = "training_fingerprints.npy"
@@ -28,11 +30,8 @@ _DRAFTS = ".*.tmp"
 @contextmanager
 def claimed(folder: Path, identity: dict[str, Any]) -> Iterator[None]:
     """Start the run that `identity` describes, or go on with it. Any other content is refused."""
-    if folder.exists() and not (folder / RECORD).exists():
-        if not folder.is_dir() or any(
-            path.name != _LOCK and not path.match(f".{RECORD}.*.tmp") for path in folder.iterdir()
-        ):
-            raise UserError(f"{folder} exists and is not a wordzoo run; give --out a new or empty folder.")
+    if folder.exists() and not (folder / RECORD).exists() and not _is_unused(folder):
+        raise UserError(f"{folder} exists and is not a wordzoo run; give --out a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
@@ -49,7 +48,24 @@ def claimed(folder: Path, identity: dict[str, Any]) -> Iterator[None]:
             *(folder / WORK).rglob(_DRAFTS),
         ]:
             shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
-        yield
+        try:
+            yield
+        except UserError:
+            # A mistake that came before any result must not bar the corrected command from this folder.
+            if not any(
+                path.is_file() for name in (WORK, EXPORT, SCORES) for path in (folder / name).rglob("*")
+            ):
+                for name in (WORK, EXPORT, SCORES, BOARD):
+                    shutil.rmtree(folder / name, ignore_errors=True)
+                (folder / _SEEN).unlink(missing_ok=True)
+                (folder / RECORD).unlink()
+            raise
+
+
+def _is_unused(folder: Path) -> bool:
+    return folder.is_dir() and all(
+        path.name == _LOCK or path.match(f".{RECORD}.*.tmp") for path in folder.iterdir()
+    )
 
 
 def _check_same(stored: dict[str, Any], wanted: dict[str, Any], folder: Path) -> None:

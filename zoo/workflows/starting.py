@@ -1,4 +1,4 @@
-"""A neural classifier before its first step: its vocabulary, and weights from vectors or from another model."""
+"""A neural classifier before its first step: its vocabulary, and weights from vectors or a model."""
 
 import logging
 import os

@@ -53,31 +53,23 @@ class _Study:
         self.examples, read = read_labelled(data, options.reading)
         self.valid: Examples | None = None
         if valid is not None or "validation" in splits_of(data):
-            preferred = {"preferred_text": read.text_column, "preferred_label": read.label_column}
-            reading = dataclasses.replace(options.reading, **preferred)  # type: ignore[arg-type]
+            reading = dataclasses.replace(
+                options.reading, preferred_text=read.text_column, preferred_label=read.label_column
+            )
             self.valid = read_examples(data if valid is None else valid, reading, "validation")
         entry = CATALOGUE.get(data) if splits_of(data) else None
         name = data if entry else Path(data).name if isinstance(data, str | os.PathLike) else "data in memory"
-        columns = {"text_columns": read.text_column, "label_columns": read.label_column}
-        self.origin = Provenance(
-            name, entry.credit if entry else "", label_separator=read.label_separator, **columns
-        )  # type: ignore[arg-type]
-        self.lesson(self.examples, split=False)  # refuses bad labels and options before a folder is claimed
+        credit = entry.credit if entry else ""
+        self.origin = Provenance(name, credit, read.text_column, read.label_column, read.label_separator)
 
-    def lesson(self, examples: Examples, split: bool = True) -> Lesson:
+    def lesson(self, examples: Examples) -> Lesson:
         targets, options = targets_of(examples), self.options
-        metric, weights = (
-            chosen_metric(targets, options.metric),
-            class_weights_of(targets, options.class_weights),
-        )
-        if self.valid is not None:
-            targets.encode(self.valid)
-        parts = (
-            splits.hold_out(examples, options.split_seed)
-            if split and self.valid is None
-            else (examples, self.valid)
-        )
-        return Lesson(*parts, targets, metric, weights)  # type: ignore[arg-type]
+        metric = chosen_metric(targets, options.metric)
+        weights = class_weights_of(targets, options.class_weights)
+        if self.valid is None:
+            return Lesson(*splits.hold_out(examples, options.split_seed), targets, metric, weights)
+        targets.encode(self.valid)  # refuses validation data of another kind before any training
+        return Lesson(examples, self.valid, targets, metric, weights)
 
     def fit(self, examples: Examples, seed: int, folder: Path | None) -> Any:
         options, lesson = self.options, self.lesson(examples)
@@ -87,11 +79,15 @@ class _Study:
             seed, 60 * minutes, self.started, None, None, options.mixed_precision, options.checkpoint_seconds
         )
         if folder is not None:
-            plan = dataclasses.replace(plan, work=folder / run_folder.WORK, board=folder / "tensorboard")
+            plan = dataclasses.replace(plan, work=folder / run_folder.WORK, board=folder / run_folder.BOARD)
         _log.info("Training on %d texts, validating on %d.", len(lesson.train), len(lesson.valid))
         model = (auto.search if searching else fit)(self.recipe, lesson, self.cluster, plan)
-        sizes = {"texts": len(lesson.train), "validation_texts": len(lesson.valid)}
-        model.provenance = dataclasses.replace(self.origin, validation=model.provenance.validation, **sizes)
+        model.provenance = dataclasses.replace(
+            self.origin,
+            texts=len(lesson.train),
+            validation_texts=len(lesson.valid),
+            validation=model.provenance.validation,
+        )
         model.seen = splits.fingerprints(
             [*lesson.train.texts, *(lesson.valid.texts if searching or self.valid is None else [])]
         )
@@ -181,7 +177,7 @@ def cross_validate(
             parts = splits.folds_of(study.examples, folds, study.options.split_seed)
         for fold, (rest, held) in enumerate(parts, 1):
             for seed in range(study.options.seed, study.options.seed + seeds):
-                path = folder and folder / f"scores-seed-{seed}-fold-{fold}-of-{folds or 1}.json"
+                path = folder and folder / run_folder.SCORES / f"seed-{seed}-fold-{fold}-of-{folds or 1}.json"
                 if path and path.exists():
                     runs.append(read_record(path, run_folder.FORMAT))
                     continue
@@ -191,6 +187,7 @@ def cross_validate(
                 baseline = metrics.headline(scores["baseline"])
                 runs.append({"fold": fold, "seed": seed, **metrics.headline(scores), "baseline": baseline})
                 if path:
+                    path.parent.mkdir(exist_ok=True)
                     write_record(path, run_folder.FORMAT, runs[-1])
     names = [name for name in metrics.headline(runs[0]) if all(name in run for run in runs)]
     return {

@@ -1,0 +1,51 @@
+import made_up
+import numpy as np
+import oracles
+import pytest
+
+import wordzoo
+
+WORDS = [word for sentence in oracles.SENTENCES for word in sentence]
+
+
+@pytest.mark.parametrize("variant", ["rand", "multichannel"])
+def test_equations(variant):
+    model = made_up.untrained("kim_cnn", variant=variant)
+    channels = [weight.numpy()[oracles.ids(model, WORDS)] for weight in model.embedding.weights]
+    bias = np.split(model.convolution.bias.numpy(), 3)
+    maps = [
+        sum(oracles.convolve(channel, model.convolution, number) - bias[number] for channel in channels)
+        + bias[number]
+        for number in range(3)
+    ]
+    assert len(channels) == 1 + (variant == "multichannel")
+    oracles.assert_predicts(model, np.maximum(np.hstack(maps), 0).max(0))
+
+
+@pytest.mark.parametrize(
+    ("variant", "tuned"), [("static", False), ("non-static", True), ("multichannel", True)]
+)
+def test_variants_start_from_the_vectors_and_keep_the_static_channel(variant, tuned, tmp_path):
+    words = ["Good", "good", "bad", "not", "very", "new york", "splendid"]
+    matrix = np.random.default_rng(0).normal(size=(len(words), 12)).astype(np.float32)
+    matrix[-1] = matrix[0]
+    path = tmp_path / "vectors.txt"
+    path.write_text(
+        "".join(f"{word} {' '.join(map(str, row))}\n" for word, row in zip(words, matrix, strict=True))
+    )
+    model = wordzoo.train(
+        "kim_cnn", made_up.reviews(300), vectors=path, **made_up.tiny("kim_cnn", variant=variant)
+    )
+    row = model.vocabulary.ids["good"]
+    assert np.array_equal(model.embedding.vectors[row], matrix[0]) != tuned
+    if variant == "multichannel":
+        np.testing.assert_array_equal(model.embedding.fixed_vectors[row], matrix[0])
+    if variant == "static":  # a word that only the vectors know
+        texts = ["The film was very splendid and.", "The film was not splendid and."]
+        assert [record["label"] for record in model.predict(texts)] == ["positive", "negative"]
+
+
+def test_max_norm_bounds_each_labels_weights():
+    model = wordzoo.train("kim_cnn", made_up.reviews(100), **made_up.tiny("kim_cnn", max_norm=0.5))
+    np.testing.assert_allclose(np.linalg.norm(model.head.kernel, axis=0), 0.5, atol=0.02)
+    assert np.linalg.norm(model.head.kernel, axis=0).max() <= 0.5 + 1e-5

@@ -1,0 +1,113 @@
+"""Made-up data, and tiny settings for any model of the catalogue."""
+
+import csv
+import dataclasses
+
+import numpy as np
+
+from wordzoo import catalogue
+from wordzoo.classification.targets import targets_of
+from wordzoo.examples import Examples
+
+FILLER = ["the", "film", "plot", "actor", "scene", "was", "rather", "a", "with", "story", "music", "and"]
+ODD_TEXTS = [
+    "",
+    "   ",
+    "good",
+    "zzz qqq",
+    "这部电影很好。真的！",
+    "😀👍🏽",
+    "...",
+    "a " * 300,
+    "good.\x00bad\u2028x",
+]
+
+_TINY = {
+    "dimensions": 16,
+    "units": 8,
+    "filters": 8,
+    "word_filters": 8,
+    "sentence_filters": 8,
+    "encoder": "gru",
+}
+_QUICK = {"learning_rate": 0.02, "batch_size": 16, "min_steps": 300, "epochs": 1, "patience": 0}
+_STEADY = {"dropout": 0.0, "word_dropout": 0.0, "vector_dropout": 0.0}
+
+
+def tiny(name, **changes):
+    """Keywords for `wordzoo.train`."""
+    if name == "auto":
+        return {"minutes": 0.2, "set": changes}
+    own = {field.name for field in dataclasses.fields(catalogue.model_class(name).settings_class)}
+    return {"set": {key: value for key, value in (_TINY | _QUICK | _STEADY).items() if key in own} | changes}
+
+
+def sentence(random, *words):
+    before, after = (random.choice(FILLER, random.integers(1, 4)).tolist() for _ in range(2))
+    return " ".join([*before, *words, *after]).capitalize() + "."
+
+
+def reviews(count, seed=0):
+    """One sentence in three decides, by a pair of words: `not good` is negative, `not bad` positive."""
+    random, texts, labels = np.random.default_rng(seed), [], []
+    for _ in range(count):
+        negated, praise = random.integers(2, size=2)
+        sentences = [sentence(random), sentence(random)]
+        sentences.insert(
+            random.integers(3), sentence(random, ["very", "not"][negated], ["bad", "good"][praise])
+        )
+        texts.append(" ".join(sentences))
+        labels.append(("positive" if negated != praise else "negative",))
+    return Examples(texts, labels)
+
+
+def topics(count, seed=0):
+    random, names = np.random.default_rng(seed), ["cats", "rain", "trains"]
+    labels = [
+        tuple(sorted(random.choice(names, random.integers(1, 3), replace=False).tolist()))
+        for _ in range(count)
+    ]
+    return Examples(
+        [" ".join(sentence(random, name) for name in own) for own in labels], labels, multi_label=True
+    )
+
+
+def aspect_reviews(count, seed=0):
+    """A sentence for each aspect, all with the same adjectives, so a bag of words cannot rate them."""
+    random, aspects = np.random.default_rng(seed), ("room", "food")
+    ratings = random.integers(1, 4, (count, 2)).astype(np.float32)
+    texts = [
+        " ".join(
+            random.permutation(
+                [
+                    sentence(random, name, ["awful", "fair", "superb"][int(rating) - 1])
+                    for name, rating in zip(aspects, row, strict=True)
+                ]
+            )
+        )
+        for row in ratings
+    ]
+    ratings[::7, 1] = np.nan
+    return Examples(texts, ratings=ratings, aspects=aspects)
+
+
+def write_csv(path, examples):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = [
+            (f"{row:03}", text, label)
+            for row, (text, (label,)) in enumerate(zip(examples.texts, examples.labels, strict=True))
+        ]
+        csv.writer(file).writerows([("id", "text", "label"), *rows])
+    return path
+
+
+def untrained(name, examples=None, **changes):
+    """A neural model with every weight at random, biases included."""
+    kind = catalogue.model_class(name)
+    settings = kind.settings_class().changed(tiny(name, **changes)["set"])
+    model = kind([*FILLER, "good", "bad", "not", "."], targets_of(examples or reviews(20)), settings)
+    random = np.random.default_rng(0)
+    for key, weight in model.named_weights().items():
+        if not key.startswith("logit_"):
+            weight.assign(random.uniform(-0.7, 0.7, weight.shape))
+    return model

@@ -1,0 +1,24 @@
+"""Models as a user would write them."""
+
+import keras
+
+from wordzoo.classification.han import Han
+from wordzoo.classification.neural import NeuralClassifier, Reading
+from wordzoo.layers import AveragePooling, pool
+
+
+class BagOfVectors(NeuralClassifier):
+    def build_layers(self):
+        self.pooling = AveragePooling()
+        self.hidden = keras.Sequential([keras.layers.Dense(16, "relu"), keras.layers.Dense(16, "relu")])
+
+    def read(self, words, sentences, training):
+        return Reading(self.hidden(pool(self.pooling, words).vectors))
+
+
+class KerasHan(Han):
+    def make_encoder(self):
+        return keras.layers.Conv1D(8, 3, padding="same", activation="tanh")
+
+    def make_pooling(self):
+        return keras.layers.GlobalAveragePooling1D()

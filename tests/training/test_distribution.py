@@ -1,0 +1,116 @@
+"""Replicas, workers and accumulation all give the weights that one device gives."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import commands
+import made_up
+import numpy as np
+import pytest
+
+import wordzoo
+
+# 65 training texts in batches of 16 leave a last batch of one, so one replica has nothing to do.
+EXACT = {"epochs": 2, "min_steps": 0, "clip_norm": 0.3, "learning_rate": 0.05, "optimizer": "momentum"}
+
+
+@pytest.fixture
+def data(tmp_path):
+    made_up.write_csv(tmp_path / "valid.csv", made_up.reviews(30, seed=1))
+    return made_up.write_csv(tmp_path / "data.csv", made_up.reviews(65))
+
+
+def keywords(name, data, **changes):
+    return {
+        **made_up.tiny(name, **EXACT | changes),
+        "valid": str(data.with_name("valid.csv")),
+        "metric": "log_loss",
+    }
+
+
+def assert_matches_one_device(model, name, data, **changes):
+    expected = wordzoo.train(name, data, **keywords(name, data, **changes)).arrays()
+    for key, array in model.arrays().items():
+        if not key.startswith("logit_"):
+            np.testing.assert_allclose(array, expected[key], atol=1e-4, err_msg=key)
+
+
+def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path):
+    names = ["kim_cnn", "han"]
+    (tmp_path / "jobs.json").write_text(json.dumps({name: keywords(name, data) for name in names}))
+    done = subprocess.run(
+        [sys.executable, commands.SUPPORT / "replicas.py", tmp_path], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    for name in names:
+        assert_matches_one_device(wordzoo.load(tmp_path / name), name, data)
+    first, second = json.loads(done.stdout)
+    assert first != second
+
+
+def test_accumulation_matches_the_whole_batch(data):
+    assert_matches_one_device(
+        wordzoo.train("kim_cnn", data, **keywords("kim_cnn", data, accumulate=3)), "kim_cnn", data
+    )
+
+
+def start_workers(data, *flags):
+    """Each worker has an --out of its own, as on machines that share no disk."""
+    with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
+        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (first, second)]}
+    return [
+        commands.spawn(
+            "train",
+            "--model=kim_cnn",
+            f"--data={data}",
+            f"--out={data.with_name(f'worker{index}')}",
+            "--strategy=multi_worker",
+            *flags,
+            TF_CONFIG=json.dumps({"cluster": cluster, "task": {"type": "worker", "index": index}}),
+        )
+        for index in range(2)
+    ]
+
+
+def finish(workers):
+    try:
+        outputs = [worker.communicate(timeout=200) for worker in workers]
+    finally:
+        for worker in workers:
+            worker.kill()
+    assert [worker.returncode for worker in workers] == [0, 0], outputs
+    return outputs
+
+
+def test_two_workers_killed_and_restarted_match_one_device(data, tmp_path):
+    flags = [*commands.flags(keywords("kim_cnn", data, epochs=4)), "--checkpoint_seconds=0"]
+    workers, deadline = start_workers(data, *flags), time.monotonic() + 200
+    while (
+        not list((tmp_path / "worker0/work").glob("step-*"))
+        and workers[0].poll() is None
+        and time.monotonic() < deadline
+    ):
+        time.sleep(0.005)
+    for worker in workers:
+        worker.kill()
+        worker.communicate()
+    (chief_out, chief_err), (other_out, other_err) = finish(start_workers(data, *flags))
+    assert "Resuming after step" in chief_err and "Resuming after step" in other_err
+    assert "validation" in chief_out and other_out == chief_out and not (tmp_path / "worker1").exists()
+    assert_matches_one_device(wordzoo.load(tmp_path / "worker0"), "kim_cnn", data, epochs=4)
+
+
+@pytest.mark.slow
+def test_the_chief_tells_workers_when_the_minutes_are_up(data, tmp_path):
+    outputs = finish(
+        start_workers(data, *commands.flags(keywords("kim_cnn", data, epochs=100_000)), "--minutes=0.2")
+    )
+    chief, other = (
+        [line.split(":")[0] for line in errors.splitlines() if line.startswith("epoch")]
+        for _, errors in outputs
+    )
+    assert chief == other != []
+    assert (tmp_path / "worker0/export/1").exists()

@@ -1,0 +1,102 @@
+import logging
+import time
+
+import commands
+import made_up
+import numpy as np
+import pytest
+
+import wordzoo
+from wordzoo.training import checkpoints
+from wordzoo.training.runner import Runner
+
+KEYWORDS = {
+    **made_up.tiny("kim_cnn", dropout=0.3, word_dropout=0.1, vector_dropout=0.1, min_steps=100),
+    "checkpoint_seconds": 0,
+}
+
+
+@pytest.fixture(scope="module")
+def unbroken(reviews_csv):
+    return wordzoo.train("kim_cnn", reviews_csv, **KEYWORDS).arrays()
+
+
+def kill_once_there_is(pattern, out, arguments, delay=0.0):
+    process, deadline = commands.spawn(*arguments), time.monotonic() + 120
+    while not list(out.glob(pattern)) and process.poll() is None and time.monotonic() < deadline:
+        time.sleep(0.001)
+    time.sleep(delay)
+    process.kill()
+    process.communicate()
+
+
+def test_sigkill_in_training_and_in_export_resumes_to_the_same_weights(reviews_csv, unbroken, tmp_path):
+    arguments = [
+        "train",
+        "--model=kim_cnn",
+        f"--data={reviews_csv}",
+        f"--out={tmp_path}",
+        *commands.flags(KEYWORDS),
+    ]
+    for moment in ("work/step-*2?.npz", "export/.draft*"):
+        kill_once_there_is(moment, tmp_path, arguments)
+        assert list(tmp_path.glob("work/step-*")) and not (tmp_path / "export/1").exists()
+    assert commands.call(*arguments)[0] == 0
+    np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
+    assert [path.name for path in (tmp_path / "export").iterdir()] == ["1"]
+
+
+@pytest.mark.slow
+def test_sigkill_at_random_moments(reviews_csv, unbroken, tmp_path):
+    arguments = [
+        "train",
+        "--model=kim_cnn",
+        f"--data={reviews_csv}",
+        f"--out={tmp_path}",
+        *commands.flags(KEYWORDS),
+    ]
+    kill_once_there_is(".lock", tmp_path, arguments)
+    for delay in np.random.default_rng(0).uniform(0, 0.3, 5):
+        kill_once_there_is("work/.step-*.tmp", tmp_path, arguments, delay)
+    assert commands.call(*arguments)[0] == 0
+    np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
+
+
+def interrupt_after(step, monkeypatch):
+    save = checkpoints.save
+
+    def interrupting(folder, number, *rest):
+        save(folder, number, *rest)
+        if number == step:
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(checkpoints, "save", interrupting)
+    return pytest.raises(KeyboardInterrupt)
+
+
+def test_a_truncated_checkpoint_gives_way_to_the_one_before(
+    reviews_csv, unbroken, tmp_path, monkeypatch, caplog
+):
+    with interrupt_after(40, monkeypatch):
+        wordzoo.train("kim_cnn", reviews_csv, tmp_path, **KEYWORDS)
+    with pytest.raises(wordzoo.UserError, match="has not finished"):
+        wordzoo.load(tmp_path)
+    before, newest = sorted((tmp_path / "work").iterdir())
+    newest.write_bytes(newest.read_bytes()[:3000])
+    with caplog.at_level(logging.INFO, "wordzoo"):
+        np.testing.assert_equal(
+            wordzoo.train("kim_cnn", reviews_csv, tmp_path, **KEYWORDS).arrays(), unbroken
+        )
+    assert f"Resuming after step {int(before.stem[5:])}." in caplog.messages
+
+
+def test_minutes_end_the_run_and_count_the_time_before_a_stop(reviews_csv, tmp_path, monkeypatch):
+    keywords, paces, pace = {**KEYWORDS, "epochs": 100_000, "minutes": 2}, [], Runner._pace
+    with interrupt_after(1, monkeypatch):
+        wordzoo.train("kim_cnn", reviews_csv, tmp_path, **keywords)
+    state, arrays = checkpoints.latest(tmp_path / "work")
+    checkpoints.save(tmp_path / "work", state["step"], state | {"seconds": 120.0}, arrays)
+    monkeypatch.setattr(Runner, "_pace", lambda self: paces.append(pace(self)) or paces[-1])
+    wordzoo.train("kim_cnn", reviews_csv, tmp_path, **keywords)
+    assert paces == [0.0]  # the budget was spent, so the schedule is at its end
