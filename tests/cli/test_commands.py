@@ -119,6 +119,8 @@ def test_labels_come_back_as_written(tmp_path):
     call(
         "train",
         "--model=nbsvm",
+        "--epochs=1",
+        "--minutes=0.0001",
         f"--data={made_up.write_csv(tmp_path / 'data.csv', examples)}",
         f"--out={tmp_path / 'run'}",
     )

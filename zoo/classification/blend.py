@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import tensorflow as tf
 
@@ -17,7 +17,10 @@ from wordzoo.text.tokenizer import Words
 
 @dataclass(frozen=True)
 class AutoSettings(Settings):
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("epochs",)
+
     candidates: tuple[str, ...] = ("nbsvm", "kim_cnn", "han", "weighted_mil")  # the models to try
+    epochs: int = 0  # for each neural candidate; 0 for its own default
     max_members: int = 5  # in the exported blend; 1 keeps the best model alone
     refit: bool = True  # at the end, fit the linear members again with the validation texts added
 

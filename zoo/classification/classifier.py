@@ -147,21 +147,28 @@ class Classifier(ZooModel):
 
     # Python
 
+    def _tabled_graph(self) -> Any:
+        """Its tables are rebuilt whenever the weights have changed, by whatever means."""
+        memory = self._memory
+        graph = self._graph(
+            "tabled", lambda text: self._logits_in_parts(text, self.part_bytes), _TEXT, tables=memory.tables
+        )
+        weights = [tf.reshape(weight.value, [1, -1]) for weight in self.weights] if memory.tables else []
+        fingerprints = [tf.fingerprint(weight).numpy().tobytes() for weight in weights]
+        if fingerprints != memory.fingerprints:
+            for table in memory.tables.values():
+                table.refresh()
+            memory.fingerprints = fingerprints
+        return graph
+
     def _logit_batches(self, batches: Iterable[list[str]]) -> Iterator[tf.Tensor]:
-        """Tables are refreshed once a stream, so they can never lag behind the weights."""
-        tables, fresh = self._memory.tables, False
+        tabled = None
         for texts in batches:
-            if not fresh and sum(map(len, texts)) < _WORTH_TABLES:
-                graph = self._graph(
-                    "direct", lambda text: self._logits_in_parts(text, 4 * self.part_bytes), _TEXT
-                )
-            else:
-                graph = self._graph(
-                    "tabled", lambda text: self._logits_in_parts(text, self.part_bytes), _TEXT, tables=tables
-                )
-                for table in [] if fresh else tables.values():
-                    table.refresh()
-                fresh = True
+            if tabled is None and sum(map(len, texts)) >= _WORTH_TABLES:
+                tabled = self._tabled_graph()
+            graph = tabled or self._graph(
+                "direct", lambda text: self._logits_in_parts(text, 4 * self.part_bytes), _TEXT
+            )
             yield graph(as_tensor(texts))
 
     def raw_logits(self, texts: Iterable[str]) -> np.ndarray:
@@ -217,6 +224,7 @@ class _Memory:
     def __init__(self) -> None:
         self.graphs: dict[str, Any] = {}
         self.tables: dict[Hashable, execution.DerivedTable] = {}
+        self.fingerprints: list[bytes] = []  # of the weights that the tables were built from
 
 
 def _strings(texts: Any) -> Iterator[str]:

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import tensorflow as tf
 
-from wordzoo.classification.neural import NeuralClassifier, NeuralSettings, Reading
+from wordzoo.classification.neural import DocumentSettings, NeuralClassifier, Reading
 from wordzoo.layers import Convolution, KMaxPooling, Packed, built
 
 
 @dataclass(frozen=True)
-class DenilCnnSettings(NeuralSettings):
+class DenilCnnSettings(DocumentSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "dimensions": 10,
         "word_filters": 6,
@@ -18,6 +18,7 @@ class DenilCnnSettings(NeuralSettings):
         "sentence_filters": 15,
         "sentence_k": 2,
         "min_count": 5,
+        "start": "random",
     }
 
     dimensions: int = 100
@@ -27,8 +28,9 @@ class DenilCnnSettings(NeuralSettings):
     sentence_filters: int = 64  # feature maps over sentences
     sentence_width: int = 5  # in sentences
     sentence_k: int = 2  # values kept of each map, for a document
-    batch_size: int = 32
     epochs: int = 4
+    learning_rate: float = 0.001
+    word_dropout: float = 0.2
 
 
 class DenilCnn(NeuralClassifier):

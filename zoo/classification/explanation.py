@@ -35,19 +35,13 @@ def outputs(model: Any, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
         chosen = tf.where(unnamed, tf.argmax(logits, 1), tf.argmax(tf.cast(named, tf.int32), 1))
     direction, explained = targets.direction(logits, chosen), tf.gather(tf.constant(targets.names), chosen)
     if isinstance(targets, Ratings):
-        direction, explained = (
-            tf.where(unnamed[:, None], 1 / len(targets), direction) * targets.spread,
-            labels,
-        )
+        direction = tf.where(unnamed[:, None], 1 / len(targets), direction) * targets.spread
+        explained = labels
     found = model.attribute(words, direction * model.logit_scale.value)
 
     lengths, counts = split_sentences(words)
     sentence_of_word, text_of_sentence = segments.ids(lengths), segments.ids(counts)
-    evidence, word_share, sentence_weight = (
-        found.sentence_evidence,
-        found.word_attention,
-        found.sentence_attention,
-    )
+    _, evidence, word_share, sentence_weight = found
     if evidence is None:
         evidence = tf.math.segment_sum(found.word_evidence, sentence_of_word)
     if word_share is None:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 import tensorflow as tf
 
-from wordzoo.classification.neural import NeuralClassifier, NeuralSettings, Reading
+from wordzoo.classification.neural import DocumentSettings, NeuralClassifier, Reading
 from wordzoo.layers import (
     AveragePooling,
     ConvolutionAveragePooling,
@@ -18,7 +18,7 @@ from wordzoo.layers import (
 
 
 @dataclass(frozen=True)
-class GrnnSettings(NeuralSettings):
+class GrnnSettings(DocumentSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "optimizer": "momentum",
         "learning_rate": 0.03,
@@ -30,15 +30,14 @@ class GrnnSettings(NeuralSettings):
     units: int = 50  # of a sentence vector, and of the document's RNN in each direction
     bidirectional: bool = True  # the document's RNN
     pooling: Literal["average", "last"] = "average"  # of that RNN's states
-    batch_size: int = 32
-    epochs: int = 4
-    learning_rate: float = 0.002
-    clip_norm: float = 5.0
 
 
 @dataclass(frozen=True)
 class ConvGrnnSettings(GrnnSettings):
     widths: tuple[int, ...] = (1, 2, 3)  # of the filters, in words
+    word_learning_rate: float = 0.15
+    word_dropout: float = 0.1
+    dropout: float = 0.2
 
 
 class _Grnn(NeuralClassifier):

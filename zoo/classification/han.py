@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import keras
 import tensorflow as tf
 
-from wordzoo.classification.neural import NeuralClassifier, NeuralSettings, Reading
+from wordzoo.classification.neural import DocumentSettings, NeuralClassifier, Reading
 from wordzoo.layers import (
     AttentionPooling,
     AveragePooling,
@@ -19,7 +19,7 @@ from wordzoo.layers import (
 
 
 @dataclass(frozen=True)
-class HanSettings(NeuralSettings):
+class HanSettings(DocumentSettings):
     PAPER: ClassVar[dict[str, Any]] = {
         "optimizer": "momentum",
         "learning_rate": 0.05,
@@ -34,10 +34,6 @@ class HanSettings(NeuralSettings):
     cell: Literal["gru", "gru_reset_before", "lstm", "rnn", "irnn"] = "gru"  # of both encoders
     units: int = 50  # in each direction
     depth: int = 1  # recurrent layers in each encoder; deeper ones are residual
-    batch_size: int = 32
-    epochs: int = 4
-    learning_rate: float = 0.002
-    clip_norm: float = 5.0
 
 
 class Han(NeuralClassifier):

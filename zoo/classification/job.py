@@ -85,10 +85,8 @@ class ClassificationJob:
         return len(rows)
 
     def loss(self, batch: tuple[Batch, tf.Tensor]) -> tf.Tensor:
-        losses, weights = self.model.targets.losses, self._lesson.class_weights
-        return self.model.training_loss(
-            batch[0], lambda logits: tf.reduce_sum(losses(logits, batch[1], weights))
-        )
+        logits = self.model.batch_logits(batch[0], training=True)
+        return tf.reduce_sum(self.model.targets.losses(logits, batch[1], self._lesson.class_weights))
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
         scores = self.model.score(self._lesson.valid)

@@ -1,5 +1,6 @@
 """Fitting linear models to n-gram counts."""
 
+import logging
 import os
 import time
 import warnings
@@ -16,11 +17,12 @@ from sklearn.svm import LinearSVC
 from wordzoo import segments
 from wordzoo.classification.job import Lesson
 from wordzoo.classification.targets import OneLabel, Ratings
-from wordzoo.errors import OutOfTime, UserError
+from wordzoo.errors import UserError
 from wordzoo.text.ngrams import KEY_BITS, Ngrams
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
 _ROW_BITS = 63 - KEY_BITS
+_PASSES = 50  # of coordinate descent, at most
 
 
 def _run_starts(values: np.ndarray) -> np.ndarray:
@@ -89,12 +91,11 @@ def one_against_rest(
     truth = targets.columns(targets.encode(lesson.train)) > 0
     mirrored = isinstance(targets, OneLabel) and len(targets) == 2
     kernel, bias = np.zeros((features.shape[1], len(targets)), np.float32), np.zeros(len(targets), np.float32)
-    scaled = features.astype(np.float64)
+    scaled, passes = features.astype(np.float64), _PASSES
     for label in range(int(mirrored), len(targets)):
-        if time.monotonic() > deadline:
-            raise OutOfTime(
-                f"The time ran out before the SVM for label {label + 1} of {len(targets)}; raise --minutes."
-            )
+        if passes == _PASSES and time.monotonic() > deadline:
+            logging.getLogger("wordzoo").warning("The time is up, so the remaining SVMs get two passes only.")
+            passes = 2
         positive = truth[:, label]
         if positive.all() or not positive.any():
             bias[label] = 1 if positive.any() else -1
@@ -110,7 +111,7 @@ def one_against_rest(
                 own if isinstance(targets, OneLabel) else np.where(positive, lesson.class_weights[label], 1)
             )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            svm = LinearSVC(C=cost, dual=True, tol=0.05, max_iter=50, random_state=0).fit(
+            svm = LinearSVC(C=cost, dual=True, tol=0.05, max_iter=passes, random_state=0).fit(
                 scaled, positive, weights
             )
         kernel[:, label] = (

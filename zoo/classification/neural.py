@@ -1,8 +1,8 @@
 """The frame of the neural classifiers: word vectors, a paper's own encoder, dropout and an output layer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import keras
 import tensorflow as tf
@@ -20,18 +20,33 @@ from wordzoo.text.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class NeuralSettings(GradientSettings):
-    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("max_norm", "extra_words", "adversarial")
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("max_norm", "extra_words")
 
     dimensions: int = 200  # of a word vector; --vectors sets it
     max_words: int = 50000  # the most frequent words that get a vector
     min_count: int = 2  # rarer training words are unknown, unless --vectors has them
     extra_words: int = 20000  # the first words of --vectors, kept even if training lacks them
+    start: Literal["random", "counted"] = "random"  # counted: word vectors from the training texts' PPMI
     initial_scale: float = 0.05  # random word vectors start uniform within plus or minus this
     word_dropout: float = 0.0  # share of words replaced by the unknown word
     vector_dropout: float = 0.0  # on word vectors
     dropout: float = 0.5  # before the output layer
-    adversarial: float = 0.0  # norm of the worst-case push to a text's vectors; costs twice the time
     max_norm: float = 0.0  # largest norm of a label's output weights; 0 for none
+
+
+@dataclass(frozen=True)
+class DocumentSettings(NeuralSettings):
+    """Defaults for long texts. Their papers, too, first learn word vectors from the training texts."""
+
+    start: Literal["random", "counted"] = "counted"  # counted: word vectors from the training texts' PPMI
+    max_words: int = 30000
+    batch_size: int = 32
+    epochs: int = 3
+    learning_rate: float = 0.002
+    word_learning_rate: float = 0.05
+    word_dropout: float = 0.15
+    vector_dropout: float = 0.3
+    clip_norm: float = 5.0
 
 
 class Batch(NamedTuple):
@@ -126,28 +141,12 @@ class NeuralClassifier(Classifier):
             ids *= tf.cast(self.word_dropout(tf.ones_like(ids, tf.float32), training=True) > 0, tf.int32)
         return self.embedding.packed(ids, batch.lengths, training)
 
-    def _logits_of(self, words: Packed, batch: Batch, training: bool) -> tf.Tensor:
-        return self.head(self.dropout(self.read(words, batch.sentences, training).texts, training=training))
+    def batch_logits(self, batch: Batch, training: bool) -> tf.Tensor:
+        reading = self.read(self.embed_words(batch, training), batch.sentences, training)
+        return self.head(self.dropout(reading.texts, training=training))
 
     def logits(self, words: Words, training: bool = False) -> tf.Tensor:
-        batch = self.encode(words)
-        return self._logits_of(self.embed_words(batch, training), batch, training)
-
-    def training_loss(self, batch: Batch, loss_of: Callable[[tf.Tensor], tf.Tensor]) -> tf.Tensor:
-        """With `adversarial`, the loss after each text's vectors moved the worst way (Miyato et al. 2017)."""
-        words = self.embed_words(batch, True)
-        if self.settings.adversarial:
-            vectors = words.values
-            probe = tf.stop_gradient(vectors)
-            with tf.GradientTape(watch_accessed_variables=False) as tape:
-                tape.watch(probe)
-                loss = loss_of(self._logits_of(words.holding(probe), batch, True))
-            slope = tf.stop_gradient(tf.convert_to_tensor(tape.gradient(loss, probe)))
-            text = tf.gather(segments.ids(batch.sentences), words.segments)
-            norms = tf.sqrt(tf.math.segment_sum(tf.reduce_sum(tf.square(slope), 1), text))
-            sizes = tf.math.divide_no_nan(self.settings.adversarial, norms)
-            words = words.holding(vectors + slope * tf.gather(sizes, text)[:, None])
-        return loss_of(self._logits_of(words, batch, True))
+        return self.batch_logits(self.encode(words), training)
 
     def attribute(self, words: Words, direction: tf.Tensor) -> Attribution:
         """Gradient times input, at the word vectors and at the sentence vectors."""

@@ -43,6 +43,8 @@ class WeightedMilSettings(NeuralSettings):
     epochs: int = 8
     learning_rate: float = 0.003
     word_learning_rate: float = 0.3
+    word_dropout: float = 0.15
+    vector_dropout: float = 0.3
     dropout: float = 0.2
 
 
@@ -110,6 +112,8 @@ class WeightedMil(NeuralClassifier):
             raise UserError(
                 "Projections and the baselines need fixed features: encoder=bow, tfidf or vectors."
             )
+        if _counts_words(settings) and settings.start == "counted":
+            raise UserError(f"The {settings.encoder} encoder has no word vectors to start from counts.")
         if _counts_words(settings):
             self.dropout.rate = 0.0  # all that is left to drop would be the predictions
             self.idf = self.add_weight((len(self.vocabulary),), "ones", trainable=False, name="idf")

@@ -4,6 +4,7 @@ import importlib
 import logging
 import os
 import sys
+from pathlib import Path
 
 from absl import flags
 
@@ -61,6 +62,11 @@ def _dispatch(arguments: list[str]) -> None:
         raise UserError(f"{str(error).rstrip('.')}.") from None
     if rest[1:]:
         raise UserError(f"'{rest[1]}' is not a flag; write flags as --name=value.")
+    if ":" in (values.model or "") and name in (
+        "train",
+        "list",
+    ):  # a user's class may lie in the current folder
+        sys.path.append(str(Path.cwd()))
     command.run(values)
     sys.stdout.flush()
 

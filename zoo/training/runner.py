@@ -164,16 +164,17 @@ class Runner:
         return current | {f"best-{name}": array for name, array in self._best.items()}
 
     def _resume(self) -> None:
-        """Workers need no shared disk: they get the chief's checkpoint from the chief."""
+        """Workers need no shared disk: all start from the chief's checkpoint, or its first weights."""
         found = checkpoints.latest(self._plan.work) if self._plan.work else None
         fields = dataclasses.asdict(self._state) if found is None else found[0]
         shared = self._cluster.from_chief(np.array(list(fields.values()), np.float64)).tolist()
         self._state = State(
             **{name: type(own)(value) for (name, own), value in zip(fields.items(), shared, strict=True)}
         )
-        if not self._state.step:
+        if self._state.step:
+            _log.info("Resuming after step %d.", self._state.step)
+        elif not self._cluster.several_workers:
             return
-        _log.info("Resuming after step %d.", self._state.step)
         own = self._arrays()
         arrays = {name: self._cluster.from_chief(found[1][name] if found else own[name]) for name in own}
         for name, variable in self._variables().items():

@@ -1,4 +1,4 @@
-"""Word vectors and their file formats. Needs only NumPy."""
+"""Word vectors and their file formats. Needs no TensorFlow."""
 
 from wordzoo.vectors.reading import read_vectors
 from wordzoo.vectors.word_vectors import WordVectors

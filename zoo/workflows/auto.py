@@ -7,7 +7,6 @@ follow the validation loss, which is far steadier on a small set than accuracy i
 import dataclasses
 import logging
 import math
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from wordzoo.classification.calibration import fit_mix
 from wordzoo.classification.job import Lesson
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.classification.targets import Ratings
-from wordzoo.errors import OutOfTime, UserError
+from wordzoo.errors import UserError
 from wordzoo.training.cluster import Cluster
 from wordzoo.training.runner import Plan
 from wordzoo.workflows.fitting import Recipe
@@ -85,26 +84,24 @@ class _Search:
             affordable = 0.3 * self.left() / (self.seconds_a_unit * cost)
             share = min(affordable, _MOST_CHARACTERS / (self.characters * cost), 1)
             if share > 0.8 * max(trial.share for trial in self.trials.done):
-                with suppress(OutOfTime):
-                    trial = self.trials.run(name, recipe, 0.6 * self.left(), share)
-                    self.seconds_a_unit = trial.seconds / (trial.share * cost)
+                trial = self.trials.run(name, recipe, 0.6 * self.left(), share)
+                self.seconds_a_unit = trial.seconds / (trial.share * cost)
 
     def tune_linear(self, seconds: float) -> None:
         """Move each SVM's cost up, or else down, for as long as that helps."""
         end = self.trials.elapsed() + seconds
         for first in sorted(self.finalists(), key=lambda trial: trial.loss):
-            best = first
-            for factor in (3.0, 1 / 3):
-                while self.trials.elapsed() + 1.5 * best.seconds < end and (
-                    factor > 1 or best.recipe.settings.cost <= first.recipe.settings.cost
-                ):
-                    settings = best.recipe.settings.changed({"cost": best.recipe.settings.cost * factor})
-                    trial = self.trials.run(
-                        best.name, Recipe(best.recipe.kind, settings), math.inf, best.share
-                    )
-                    if trial.loss > 0.995 * best.loss:
-                        break
-                    best = trial
+            if self.climb(first, 3.0, end) is first:
+                self.climb(first, 1 / 3, end)
+
+    def climb(self, best: Trial, factor: float, end: float) -> Trial:
+        while self.trials.elapsed() + 1.5 * best.seconds < end:
+            settings = best.recipe.settings.changed({"cost": best.recipe.settings.cost * factor})
+            trial = self.trials.run(best.name, Recipe(best.recipe.kind, settings), math.inf, best.share)
+            if trial.loss > 0.995 * best.loss:
+                break
+            best = trial
+        return best
 
     def neural_names(self) -> list[str]:
         """The candidates that suit this data, the most promising first."""
@@ -132,7 +129,8 @@ class _Search:
         seconds = 0.92 * self.left() - 3  # its last validation and its calibration come after its budget
         if seconds > _SHORTEST_NEURAL_SECONDS or not self.trials.done:
             share = min(max(seconds, 1) * _NEURAL_CHARACTERS_A_SECOND / self.characters, 1)
-            self.trials.run(title, self.recipe(name, {}), max(seconds, 1), share)
+            epochs = {"epochs": self.settings.epochs, "min_steps": 0} if self.settings.epochs else {}
+            self.trials.run(title, self.recipe(name, epochs), max(seconds, 1), share)
 
     def mix(self) -> list[tuple[Trial, float]]:
         """The members and their weights, the heaviest first."""

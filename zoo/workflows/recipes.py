@@ -30,14 +30,14 @@ def recipe_of(model: Any, options: TrainOptions) -> Recipe:
         refused = {
             "strategy": options.strategy not in ("auto", "one_device"),
             "devices": options.devices,
-            "epochs": options.epochs is not None,
             "mixed_precision": options.mixed_precision,
             "init_from": earlier is not None,
         }
         for flag in filter(refused.get, refused):
             raise UserError(f"{name} is not trained step by step from a loss, so it takes no --{flag}.")
-    elif options.epochs is not None and hasattr(settings, "epochs"):
-        settings = settings.changed({"epochs": options.epochs, "min_steps": 0})
+    elif options.epochs is not None:
+        exact = {"epochs": options.epochs, "min_steps": 0}
+        settings = settings.changed({key: value for key, value in exact.items() if hasattr(settings, key)})
     if options.vectors is None:
         if earlier is None and kind.needs_vectors(settings):
             raise UserError(f"With these settings {name} starts from word vectors; give --vectors.")

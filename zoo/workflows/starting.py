@@ -8,13 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from wordzoo.classification.corpus import Corpus
 from wordzoo.classification.job import Lesson
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.errors import UserError
 from wordzoo.text.tokenizer import fold
 from wordzoo.text.vocabulary import count_words
 from wordzoo.vectors import WordVectors, read_vectors
+from wordzoo.vectors.counted import ppmi_vectors
 from wordzoo.workflows.loading import load
+
+_MOST_COUNTED = 50_000_000  # characters
+_COUNTED_SCALE = 0.1  # standard deviation of an entry
 
 _log = logging.getLogger("wordzoo")
 
@@ -47,7 +52,10 @@ def start(
         words = list(dict.fromkeys([*earlier.vocabulary.words, *_frequent(counts, settings)]))
         return _continued(kind(words, lesson.targets, settings), earlier)
     if vectors is None:
-        return kind(_frequent(counts, settings), lesson.targets, settings)
+        model = kind(_frequent(counts, settings), lesson.targets, settings)
+        if settings.start == "counted":
+            _start_from_counts(model, lesson.train.texts)
+        return model
     rows = {word: row for row, word in enumerate(vectors.words)}
     covered = sum(count for word, count in counts.items() if word in rows) / max(counts.total(), 1)
     if not covered:
@@ -65,6 +73,14 @@ def start(
     return model
 
 
+def _start_from_counts(model: NeuralClassifier, texts: list[str]) -> None:
+    """Words that the counts say nothing about keep their random start."""
+    ids = Corpus(model, texts[:: 1 + sum(map(len, texts)) // _MOST_COUNTED]).whole.ids
+    random = model.embedding.vectors.numpy()
+    counted = ppmi_vectors(ids, *random.shape) * _COUNTED_SCALE * random.shape[1] ** 0.5
+    model.start_from_vectors(np.where(counted.any(1, keepdims=True), counted, random))
+
+
 def _continued(model: NeuralClassifier, earlier: NeuralClassifier) -> NeuralClassifier:
     """Copy all that `earlier` learnt. New words and new labels keep their random start."""
     arrays, learnt = model.arrays(), earlier.arrays()
@@ -72,19 +88,14 @@ def _continued(model: NeuralClassifier, earlier: NeuralClassifier) -> NeuralClas
     new, old = (
         [targets.names.index(name) for name in shared] for targets in (model.targets, earlier.targets)
     )
+    vocabularies = (len(earlier.vocabulary),), (len(model.vocabulary),)
     by_target = {id(weight) for weight in model.weights_by_target()}
     for name, weight in model.named_weights().items():
         if name.startswith("logit_"):  # calibration is fitted anew
             continue
-        source = learnt.get(name)
-        # The old words lead the new vocabulary, so their rows keep their places.
-        place = (
-            arrays[name][: len(earlier.vocabulary)]
-            if weight.shape[:1] == (len(model.vocabulary),)
-            and source is not None
-            and len(source) == len(earlier.vocabulary)
-            else arrays[name]
-        )
+        source, place = learnt.get(name), arrays[name]
+        if source is not None and (source.shape[:1], place.shape[:1]) == vocabularies:
+            place = place[: len(source)]  # the old words lead the new vocabulary
         compared = slice(-1) if id(weight) in by_target else slice(None)
         if source is None or source.shape[compared] != place.shape[compared]:
             raise UserError(
