@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import joblib
 from tabulate import tabulate
 
 HERE = Path(__file__).parent
@@ -71,5 +72,5 @@ def race(
 
 
 def show(title: str, rows: list[list[Any]], headers: list[str]) -> None:
-    print(f"\n{title} ({os.cpu_count()} cores, {platform.machine()})\n")
+    print(f"\n{title} (cores: {joblib.cpu_count()}, {platform.machine()})\n")
     print(tabulate(rows, headers, "github", disable_numparse=True), flush=True)

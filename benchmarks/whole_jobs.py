@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import harness
+import joblib
 from harness import Contender
 
 from wordzoo.datasets import read_examples, splits_of
@@ -48,7 +49,11 @@ for data in sys.argv[2:]:
             "test_texts": test.texts,
             "test_labels": test.labels,
         }
-        job |= {"multi_label": train.multi_label, "seconds": SECONDS // len(parts), "threads": os.cpu_count()}
+        job |= {
+            "multi_label": train.multi_label,
+            "seconds": SECONDS // len(parts),
+            "threads": joblib.cpu_count(),
+        }
         results.append(
             harness.race(
                 {key: tasks for key, tasks in contenders.items() if tasks},

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import joblib
+
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("NO_GCE_CHECK", "true")  # otherwise TensorFlow probes for a cloud metadata server
 # The zoo's graphs are many small, independent operations. They run faster side by side than each split over
 # every core, and oneDNN's set-up for each new shape costs more than its kernels save.
 THREAD_SETTINGS = {
-    "TF_NUM_INTRAOP_THREADS": str(max((os.cpu_count() or 1) // 2, 1)),
+    "TF_NUM_INTRAOP_THREADS": str(max(joblib.cpu_count() // 2, 1)),
     "TF_ENABLE_ONEDNN_OPTS": "0",
 }
 for variable, value in THREAD_SETTINGS.items():

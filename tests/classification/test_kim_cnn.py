@@ -37,9 +37,11 @@ def test_variants_start_from_the_vectors_and_keep_the_static_channel(variant, tu
         "kim_cnn", made_up.reviews(300), vectors=path, **made_up.tiny("kim_cnn", variant=variant)
     )
     row = model.vocabulary.ids["good"]
-    assert np.array_equal(model.embedding.vectors[row], matrix[0]) != tuned
+    used = matrix[[0, 2, 3, 4, 6]]  # `good` folds into `Good`, and a token with a space can never occur
+    start = (matrix[0] - used.mean(0)) * 0.15 / (used - used.mean(0)).std()
+    assert np.allclose(model.embedding.vectors[row], start, atol=1e-6) != tuned
     if variant == "multichannel":
-        np.testing.assert_array_equal(model.embedding.fixed_vectors[row], matrix[0])
+        np.testing.assert_allclose(model.embedding.fixed_vectors[row], start, atol=1e-6)
     if variant == "static":  # a word that only the vectors know
         texts = ["The film was very splendid and.", "The film was not splendid and."]
         assert [record["label"] for record in model.predict(texts)] == ["positive", "negative"]

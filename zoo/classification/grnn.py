@@ -40,6 +40,16 @@ class ConvGrnnSettings(GrnnSettings):
     dropout: float = 0.2
 
 
+@dataclass(frozen=True)
+class LstmGrnnSettings(GrnnSettings):
+    start: Literal["random", "counted"] = "random"  # counted: word vectors from the training texts' PPMI
+    max_words: int = 50000
+    epochs: int = 2
+    word_learning_rate: float = 0.1
+    word_dropout: float = 0.0
+    vector_dropout: float = 0.2
+
+
 class _Grnn(NeuralClassifier):
     """Sentence vectors, composed into a document by a gated RNN."""
 
@@ -77,7 +87,7 @@ class ConvGrnn(_Grnn):
 class LstmGrnn(_Grnn):
     """A sentence is the last state of an LSTM over its words."""
 
-    settings_class = GrnnSettings
+    settings_class = LstmGrnnSettings
 
     def build_layers(self) -> None:
         super().build_layers()

@@ -55,7 +55,15 @@ class KimCnn(NeuralClassifier):
     @classmethod
     def with_vectors(cls, settings: Any, dimensions: int) -> Any:
         variant = "non_static" if settings.variant == "rand" else settings.variant
-        return settings.changed({"dimensions": dimensions, "variant": variant})
+        changes = {"dimensions": dimensions, "variant": variant}
+        if variant == "static":  # the filters must do all the learning, so untouched defaults grow
+            defaults, longer = KimCnnSettings(), {"min_steps": 2500, "learning_rate": 0.003}
+            changes |= {
+                key: value
+                for key, value in longer.items()
+                if getattr(settings, key) == getattr(defaults, key)
+            }
+        return settings.changed(changes)
 
     def start_from_vectors(self, vectors: Any) -> None:
         super().start_from_vectors(vectors)

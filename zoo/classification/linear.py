@@ -1,12 +1,12 @@
 """Fitting linear models to n-gram counts."""
 
 import logging
-import os
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import numpy as np
 import scipy.sparse
 import tensorflow as tf
@@ -47,7 +47,7 @@ def count_ngrams(
 
     batches = list(chunks(texts, 1 << 18))
     first_rows = np.cumsum([0] + [len(batch) for batch in batches[:-1]])
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
         cells = np.concatenate(
             list(pool.map(lambda batch, row: cells_of(as_tensor(batch), row).numpy(), batches, first_rows))
         )

@@ -67,7 +67,7 @@ def _ridge(rows: Any, targets: np.ndarray, penalty: float) -> Ridge:
 
 
 def _best(valid: Bags, solutions: Iterator[Solution]) -> Solution:
-    """Solutions come in order of falling penalty, so the search ends when the error starts to rise."""
+    """Solutions come in order of closer fit, so the search ends when the error starts to rise."""
     best = next(solutions)
     for solution in solutions:
         if valid.error(solution) >= valid.error(best):
@@ -112,31 +112,34 @@ def _clustering(train: Bags, valid: Bags, centres: np.ndarray) -> Solution:
     )
 
 
+def _better_relevance(train: Bags, valid: Bags, present: Solution) -> np.ndarray:
+    """Move each bag's ψ towards fitting its rating, and regress that step in log ψ on the instances."""
+    values, weights = train.instances @ present.kernel + present.bias, train.weights(present.relevance)
+    predicted = train.total(weights * values)
+    spread = values - predicted[train.bag]
+    variance = train.total(weights * spread**2)
+    sizes = (train.ratings - predicted) / (variance + _WEIGHT_PENALTY * variance.mean() + 1e-12)
+
+    def moved(penalty: float) -> Solution:
+        move = _ridge(train.instances, spread * sizes[train.bag], penalty).coef_
+        return min(
+            (present._replace(relevance=present.relevance + size * move) for size in (1, 3)), key=valid.error
+        )
+
+    return _best(valid, map(moved, _PENALTIES[::2])).relevance
+
+
 def _projections(train: Bags, valid: Bags) -> Solution:
     """Alternate: ψ given Φ, for each bag; O given ψ; and Φ given the ψ that O predicts."""
-    best = _aggregated(train, valid)
-    for _ in range(_ROUNDS):
-        values = train.instances @ best.kernel + best.bias
-        weights = train.weights(best.relevance)
-        predicted = train.total(weights * values)
-        # The ψ on the simplex that fits the rating and stays near the present one, as a step in log ψ.
-        spread = values - predicted[train.bag]
-        variance = train.total(weights * spread**2)
-        step = (
-            spread
-            * ((train.ratings - predicted) / (variance + _WEIGHT_PENALTY * variance.mean() + 1e-12))[
-                train.bag
-            ]
-        )
-        moves = (_ridge(train.instances, step, penalty).coef_ for penalty in _PENALTIES[::2])
-        candidates = [
-            best._replace(relevance=best.relevance + size * move) for move in moves for size in (1, 3)
-        ]
-        solution = _with_relevance(train, valid, min(candidates, key=valid.error).relevance)
-        if valid.error(solution) >= valid.error(best):
-            break
-        best = solution
-    return best
+
+    def rounds() -> Iterator[Solution]:
+        solution = _aggregated(train, valid)
+        yield solution
+        for _ in range(_ROUNDS):
+            solution = _with_relevance(train, valid, _better_relevance(train, valid, solution))
+            yield solution
+
+    return _best(valid, rounds())
 
 
 def solve(assumption: str, train: Bags, valid: Bags, clusters: int) -> Solution:

@@ -40,7 +40,8 @@ class WeightedMilSettings(NeuralSettings):
     clusters: int = 5  # for the clustering baseline
     dimensions: int = 100
     batch_size: int = 32
-    epochs: int = 8
+    epochs: int = 3
+    min_steps: int = 1000
     learning_rate: float = 0.003
     word_learning_rate: float = 0.3
     word_dropout: float = 0.15

@@ -9,40 +9,37 @@ from wordzoo.cli.tables import scores_table
 from wordzoo.errors import UserError
 
 
+_TEXT_FLAGS = {
+    "model": "A name from `wordzoo list`, or module:Class (default: auto).",
+    "data": "A file, a folder per label, a set's name, or tfds:NAME.",
+    "valid": "Validation data (default: the set's own, or a tenth of --data).",
+    "out": "The run's folder. The same command again resumes it.",
+    "preset": "paper: start from the paper's settings.",
+    "metric": "Select on accuracy, macro_f1, micro_f1, log_loss, mse or mae.",
+    "class_weights": "'balanced', or label=weight,label=weight.",
+    "vectors": "Start from the word vectors of a file or a run.",
+    "init_from": "Fine-tune this run or export.",
+    "strategy": "auto (the workers of TF_CONFIG, or all GPUs), one_device, mirrored or multi_worker.",
+}
+_COUNT_FLAGS = {  # name: (least value, help)
+    "epochs": (1, "Passes over the data."),
+    "seed": (0, "For initial weights, dropout and the order of batches (default: 0)."),
+    "split_seed": (0, "For the held-out part and the folds (default: 0)."),
+    "folds": (2, "Cross-validate, and export nothing."),
+    "seeds": (1, "Repeat with this many seeds, and export nothing."),
+}
+
+
 def define(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("model", None, "A name from `wordzoo list`, or module:Class (default: auto).", values)
-    flags.DEFINE_string(
-        "data", None, "A file, a folder per label, a set's name, or tfds:NAME.", values, required=True
-    )
-    flags.DEFINE_string(
-        "valid", None, "Validation data (default: the set's own, or a tenth of --data).", values
-    )
-    flags.DEFINE_string("out", None, "The run's folder. The same command again resumes it.", values)
+    for name, meaning in _TEXT_FLAGS.items():
+        flags.DEFINE_string(name, None, meaning, values, required=name == "data")
+    for name, (least, meaning) in _COUNT_FLAGS.items():
+        flags.DEFINE_integer(name, None, meaning, least, None, values)
     flags.DEFINE_multi_string("set", [], "key=value: change a setting of the model.", values)
-    flags.DEFINE_enum("preset", None, ["paper"], "Start from the paper's settings.", values)
-    flags.DEFINE_integer("epochs", None, "Passes over the data.", 1, flag_values=values)
-    flags.DEFINE_float(
-        "minutes", None, "A wall-clock budget, which the schedule respects.", flag_values=values
-    )
-    flags.DEFINE_integer(
-        "seed", 0, "For initial weights, dropout and the order of batches.", flag_values=values
-    )
-    flags.DEFINE_integer("split_seed", 0, "For the held-out part and the folds.", flag_values=values)
-    flags.DEFINE_string(
-        "metric", None, "Select on accuracy, macro_f1, micro_f1, log_loss, mse or mae.", values
-    )
-    flags.DEFINE_string("class_weights", None, "'balanced', or label=weight,label=weight.", values)
-    flags.DEFINE_integer("folds", None, "Cross-validate, and export nothing.", 2, flag_values=values)
-    flags.DEFINE_integer(
-        "seeds", None, "Repeat with this many seeds, and export nothing.", 1, flag_values=values
-    )
-    flags.DEFINE_string("vectors", None, "Start from the word vectors of a file or a run.", values)
-    flags.DEFINE_string("init_from", None, "Fine-tune this run or export.", values)
-    strategies = ["auto", "one_device", "mirrored", "multi_worker"]
-    flags.DEFINE_enum("strategy", "auto", strategies, "auto: the workers of TF_CONFIG, or all GPUs.", values)
+    flags.DEFINE_float("minutes", None, "A wall-clock budget that the schedule respects.", 0, None, values)
     flags.DEFINE_list("devices", [], "Devices to use, such as 0,1 or GPU:0 (default: all GPUs).", values)
     flags.DEFINE_bool("mixed_precision", False, "Compute the large matrix products in bfloat16.", values)
-    flags.DEFINE_float("checkpoint_seconds", 30, "Time between checkpoints.", 0, flag_values=values)
+    flags.DEFINE_float("checkpoint_seconds", 30, "Time between checkpoints.", 0, None, values)
     common.define_reading(values)
     common.define_json(values)
 

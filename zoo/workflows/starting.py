@@ -19,7 +19,8 @@ from wordzoo.vectors.counted import ppmi_vectors
 from wordzoo.workflows.loading import load
 
 _MOST_COUNTED = 50_000_000  # characters
-_COUNTED_SCALE = 0.1  # standard deviation of an entry
+# Standard deviations of an entry. At one scale, the default learning rates suit any vectors.
+_COUNTED_SCALE, _GIVEN_SCALE = 0.1, 0.15
 
 _log = logging.getLogger("wordzoo")
 
@@ -65,10 +66,9 @@ def start(
     model = kind(words, lesson.targets, settings)
     found = np.array([position for position, word in enumerate(words) if word in rows])
     given = vectors.matrix[[rows[words[position]] for position in found]]
-    # The other words start at random, with a tenth of the variance of the given ones.
-    shape = (len(words) + 1, given.shape[1])
-    matrix = np.random.default_rng(0).uniform(-1, 1, shape).astype(np.float32) * given.std() * 0.3**0.5
-    matrix[found + 1] = given
+    given -= given.mean(0) if len(given) > 1 else 0
+    matrix = model.embedding.vectors.numpy()  # the other words keep their random start
+    matrix[found + 1] = given * _GIVEN_SCALE / (given.std() or 1)
     model.start_from_vectors(matrix)
     return model
 
