@@ -1,19 +1,27 @@
 """Readers for users' files and named data sets. Only the named sets import TensorFlow."""
 
+from wordzoo.datasets.alignments import GoldAlignment, read_gold_alignments
 from wordzoo.datasets.catalogue import CATALOGUE, DatasetEntry
 from wordzoo.datasets.options import ReadOptions
-from wordzoo.datasets.reading import TextRow, read_examples, read_labelled, read_texts, splits_of
+from wordzoo.datasets.pair_reading import read_pairs
+from wordzoo.datasets.reading import TextRow, read_examples, read_labelled, read_texts
+from wordzoo.datasets.sources import entry_of, is_parallel, splits_of
 from wordzoo.datasets.spot import SpotDocument, read_spot
 from wordzoo.datasets.writing import write_rows
 
 __all__ = [
     "CATALOGUE",
     "DatasetEntry",
+    "GoldAlignment",
     "ReadOptions",
     "SpotDocument",
     "TextRow",
+    "entry_of",
+    "is_parallel",
     "read_examples",
+    "read_gold_alignments",
     "read_labelled",
+    "read_pairs",
     "read_spot",
     "read_texts",
     "splits_of",

@@ -3,13 +3,13 @@
 import io
 import logging
 
-from wordzoo.datasets.grid import table_of_grid
+from wordzoo.datasets.grid import StartFinder, table_of_grid
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.table import Table, table_of_columns, to_cell
 from wordzoo.errors import UserError
 
 
-def read_spreadsheet(origin: str, data: bytes, options: ReadOptions) -> Table:
+def read_spreadsheet(origin: str, data: bytes, options: ReadOptions, find_start: StartFinder) -> Table:
     """The visible sheet with the most rows, since the others tend to hold notes and summaries."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -28,7 +28,7 @@ def read_spreadsheet(origin: str, data: bytes, options: ReadOptions) -> Table:
             "Reading sheet %s of %s, not %s.", name, origin, ", ".join(others)
         )
     grid = [tuple(map(_shown, row)) for row in sheets[name]]
-    return table_of_grid(origin, grid, options)
+    return table_of_grid(origin, grid, options, find_start)
 
 
 def _shown(value: object) -> str:

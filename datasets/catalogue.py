@@ -1,6 +1,6 @@
 """The data sets known by name. Listing them imports neither TensorFlow nor TFDS."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 TFDS_PREFIX = "tfds:"
 ALL_SPLITS = ("train", "validation", "test")
@@ -14,6 +14,33 @@ class DatasetEntry:
     description: str
     credit: str  # authors and known terms, for model cards
     splits: tuple[str, ...] = ALL_SPLITS
+    task: str = "classify"  # or "translate"
+    pairs: tuple[str, ...] = ()  # a corpus's configs, such as "en-de"
+    direction: tuple[str, ...] = ()  # source and target language, where a name gave them
+
+    @property
+    def directions(self) -> dict[tuple[str, ...], str]:
+        """Each source and target language that can be read, and the config that holds them."""
+        return {tuple(pair.split("-"))[::step]: pair for pair in self.pairs for step in (1, -1)}
+
+
+def entry_named(name: str) -> DatasetEntry | None:
+    """The entry of a name in the catalogue, or of a corpus in one direction, as in `multi30k/de-en`."""
+    if name in CATALOGUE:
+        return CATALOGUE[name]
+    corpus, _, languages = name.partition("/")
+    entry, direction = CATALOGUE.get(corpus), tuple(languages.split("-"))
+    if entry is None or direction not in entry.directions:
+        return None
+    return replace(entry, builder=f"{entry.builder}/{entry.directions[direction]}", direction=direction)
+
+
+def _corpus(
+    builder: str, content: str, pairs: str, credit: str, splits: tuple[str, ...] = ALL_SPLITS
+) -> DatasetEntry:
+    names = tuple(pairs.split())
+    description = f"{content}: /{', /'.join(names)}, or reversed"
+    return DatasetEntry(builder, description, credit, splits, "translate", names)
 
 
 def _unlicensed(authors: str) -> str:
@@ -90,5 +117,31 @@ CATALOGUE: dict[str, DatasetEntry] = {
         "Reuters-21578 articles, each with one or more of 90 topics",
         "Reuters and Carnegie Group; research use only",
         _TRAIN_AND_TEST,
+    ),
+    "multi30k": _corpus(
+        "translation:WordzooMulti30k",
+        "Captions",
+        "en-de en-fr en-cs de-fr de-cs fr-cs",
+        _unlicensed("Elliott et al. 2016"),
+    ),
+    "newstest": _corpus("translation:WordzooNewstest", "WMT news", "en-de en-fr", _unlicensed("WMT")),
+    "europarl": _corpus(
+        "parliament:WordzooEuroparl",
+        "European Parliament debates",
+        "en-fr",
+        _unlicensed("Koehn; Laali and Kosseim"),
+    ),
+    "comtrans": _corpus(
+        "parliament:WordzooComtrans", "Europarl with word links", "de-en en-fr de-fr", _unlicensed("Rapp")
+    ),
+    "tatoeba": _corpus(
+        "translation:WordzooTatoeba", "Everyday sentences", "en-de en-fr", "Tatoeba; CC BY 2.0"
+    ),
+    "hansards": _corpus(
+        "parliament:WordzooHansards",
+        "Debates with words linked by people",
+        "en-fr",
+        _unlicensed("Och and Ney"),
+        ("test",),
     ),
 }

@@ -9,27 +9,29 @@ from wordzoo.datasets.table import Cell
 SAMPLED_ROWS = 2000
 
 
-def _words(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+def words(listed: str) -> frozenset[str]:
+    """A set, written as one string."""
+    return frozenset(listed.split())
 
 
 # In each pair, a name of the first set outranks those of the second.
 TEXT_NAMES = (
-    _words("text texts texte texto testo tekst текст 文本"),
-    _words(
+    words("text texts texte texto testo tekst текст 文本"),
+    words(
         "review reviews sentence sentences content body comment comments message tweet document doc article "
         "description abstract question query utterance feedback post phrase sms"
     ),
 )
 LABEL_NAMES = (
-    _words("label labels"),
-    _words(
+    words("label labels"),
+    words(
         "class classes category categories target sentiment polarity topic topics tag tags intent rating "
         "stars score y klasse kategorie classe catégorie étiquette etiqueta categoría categoria метка 标签"
     ),
 )
 USUAL_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, {"id"})
-_BOOKKEEPING_WORDS = _words("id idx index uuid guid url link date time timestamp split fold unnamed")
+MISSING_VALUES = frozenset({"", "na", "n/a", "nan", "null", "none", "-", "?"})
+_BOOKKEEPING_WORDS = words("id idx index uuid guid url link date time timestamp split fold unnamed")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _CODE = re.compile(r"[!-~]*[\d/@_][!-~]*|[\d\s:/.,+TZ-]+")  # ids, addresses, numbers and dates
 
@@ -51,8 +53,8 @@ def name_words(name: str) -> list[str]:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether a name is that of an id, a date or the like."""
-    words = name_words(name)
-    return words[-1] in _BOOKKEEPING_WORDS or words[0] in ("id", "unnamed")
+    parts = name_words(name)
+    return parts[-1] in _BOOKKEEPING_WORDS or parts[0] in ("id", "unnamed")
 
 
 @dataclass(frozen=True)

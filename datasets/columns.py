@@ -21,19 +21,27 @@ def text_positions(table: Table, options: ReadOptions) -> list[int]:
     if options.text_column:
         return locate(table, options.text_column)
     taken = locate(table, options.label_column)
-    return _known(table, taken, options.preferred_text, table.text_names) or [_guess_text(table, taken)]
+    return known_positions(table, taken, options.preferred_text, table.text_names) or [
+        _guess_text(table, taken)
+    ]
 
 
 def label_positions(table: Table, options: ReadOptions, texts: list[int]) -> list[int]:
     """The label columns, found in the same order."""
     if not options.label_column:
-        return _known(table, texts, options.preferred_label, table.label_names) or [
+        return known_positions(table, texts, options.preferred_label, table.label_names) or [
             _guess_label(table, texts)
         ]
     labels = locate(table, options.label_column)
     if shared := [position for position in labels if position in texts]:
         raise UserError(f"Column {table.describe(shared)} cannot be both --text_column and --label_column.")
     return labels
+
+
+def names_of(table: Table, positions: list[int]) -> tuple[str, ...]:
+    """The names of columns; none, unless all have one."""
+    names = tuple(table.names[position] for position in positions)
+    return names if all(names) else ()
 
 
 def _matches(table: Table, name: str) -> list[int]:
@@ -57,7 +65,7 @@ def _all_columns(table: Table) -> str:
     return table.describe(range(len(table.names)))
 
 
-def _known(table: Table, taken: list[int], *choices: tuple[str, ...]) -> list[int]:
+def known_positions(table: Table, taken: list[int], *choices: tuple[str, ...]) -> list[int]:
     """The first choice of names that the table has in full."""
     for names in choices:
         found = [_matches(table, name) for name in names]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from wordzoo.datasets.clues import USUAL_NAMES, Profile, is_number, name_key
@@ -11,19 +11,21 @@ from wordzoo.datasets.table import Table
 from wordzoo.errors import UserError
 
 Row = Sequence[str]
+# Gives the row where a table starts, and whether that is a header.
+StartFinder = Callable[[str, list[Row], ReadOptions], tuple[int, bool]]
 HEADER_SEARCH_ROWS = 20
 LONGEST_NAME_WORDS = 4
 
 log = logging.getLogger("wordzoo")
 
 
-def table_of_grid(origin: str, grid: Sequence[Row], options: ReadOptions) -> Table:
+def table_of_grid(origin: str, grid: Sequence[Row], options: ReadOptions, find_start: StartFinder) -> Table:
     """The table in rows of stripped cells."""
     filled = [number for number, row in enumerate(grid) if any(row)]
     if not filled:
         return Table(origin, [], [])
     rows = [grid[number] for number in filled]
-    start, has_header = _find_start(origin, rows, options)
+    start, has_header = find_start(origin, rows, options)
     if start:
         log.warning("Skipped %d title row(s) at the top of %s.", start, origin)
     header = rows[start] if has_header else ()
@@ -47,21 +49,32 @@ def table_of_grid(origin: str, grid: Sequence[Row], options: ReadOptions) -> Tab
     return Table(origin, list(header) or [""] * width, columns)
 
 
-def _filled_cells(row: Row) -> int:
+def filled_cells(row: Row) -> int:
+    """How many cells are not empty."""
     return sum(map(bool, row))
 
 
-def _find_start(origin: str, rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
+def sample_of(rows: list[Row]) -> list[Row]:
+    """A few hundred rows, spread over all."""
+    return rows[:: len(rows) // 500 | 1]
+
+
+def is_wordy(cell: str) -> bool:
+    """Whether a cell is too like a sentence to be a column's name."""
+    return len(cell.split()) > LONGEST_NAME_WORDS or cell.endswith((".", "!", "。"))
+
+
+def find_labelled_start(origin: str, rows: list[Row], options: ReadOptions) -> tuple[int, bool]:
     """Where the table starts, and whether that row is a header."""
     given = (*options.text_column, *options.label_column, *options.preferred_text, *options.preferred_label)
     names = USUAL_NAMES | {name_key(name) for name in given if not name.isdecimal()}
-    sample = rows[:: len(rows) // 500 | 1]
-    has_columns = 2 * sum(_filled_cells(row) > 1 for row in sample) >= len(sample)
+    sample = sample_of(rows)
+    has_columns = 2 * sum(filled_cells(row) > 1 for row in sample) >= len(sample)
     top = rows[:HEADER_SEARCH_ROWS]
     start = next((at for at, row in enumerate(top) if any(row[1:])), 0) if has_columns else 0
     for at in range(start, len(top)):
         known = [column for column, cell in enumerate(top[at]) if name_key(cell) in names]
-        widest_yet = all(_filled_cells(row) < _filled_cells(top[at]) for row in top[:at])
+        widest_yet = all(filled_cells(row) < filled_cells(top[at]) for row in top[:at])
         # A label may happen to be a usual name, such as `review`; unlike a name, it recurs.
         if (at == start or widest_yet or len(known) > 1) and any(
             not _recurs(top[at], column, rows[at + 1 :]) for column in known
@@ -82,18 +95,16 @@ def _unlike_data(first: Row, body: list[Row]) -> bool:
     if list(first) == [str(number) for number in range(len(first))]:
         return True  # what pandas writes for unnamed columns
     stands_out = False
-    sample = body[:: len(body) // 500 | 1]
-    columns = zip_longest(*sample, fillvalue="")
+    columns = zip_longest(*sample_of(body), fillvalue="")
     for at, (cell, column) in enumerate(zip(first, columns, strict=False)):
         if not cell:
             continue
         profile = Profile.of(column)
-        is_wordy = len(cell.split()) > LONGEST_NAME_WORDS or cell.endswith((".", "!", "。"))
         if is_number(cell) or _recurs(first, at, body):
             return False
         if profile.numeric:
             return True
-        if is_wordy:
+        if is_wordy(cell):
             return False
         stands_out = stands_out or profile.repeats
     return stands_out

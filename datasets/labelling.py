@@ -8,14 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordzoo.datasets.clues import is_number
+from wordzoo.datasets.clues import MISSING_VALUES, is_number
 from wordzoo.datasets.table import Cell, Table
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 
 Labels = list[tuple[str, ...] | None]  # None where a row is unlabelled
 _YES, _NO = {"1", "1.0", "true", "yes"}, {"0", "0.0", "false", "no"}
-_NO_RATING = {"", "na", "n/a", "nan", "null", "none", "-", "?"}
 _SUMMARY_ROWS = {"total", "totals", "sum", "average", "mean"}
 # A list as pandas and JSON write it into a CSV cell.
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -83,7 +82,7 @@ def _labels_in_flags(names: tuple[str, ...], columns: list[list[str]]) -> Labels
 
 def _ratings(origin: str, name: str, column: list[str]) -> np.ndarray:
     def parse(cell: str) -> float:
-        if cell in _NO_RATING or cell.startswith("#"):  # a spreadsheet's error value
+        if cell in MISSING_VALUES or cell.startswith("#"):  # a spreadsheet's error value
             return np.nan
         if not is_number(cell):
             raise UserError(

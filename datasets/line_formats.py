@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from wordzoo.datasets.table import Table, labelled_table, table_of_columns, table_of_records
+from wordzoo.datasets.table import Table, flattened, labelled_table, table_of_columns, table_of_records
 from wordzoo.errors import UserError
 from wordzoo.files import split_lines
 
@@ -18,7 +18,7 @@ def _numbered_lines(text: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
 
 
-def read_json(origin: str, text: str) -> Table:
+def read_json(origin: str, text: str, *, pairs: bool = False) -> Table:
     """JSON objects, one after another or in one array."""
     # Numbers stay strings so that they come back as written.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
@@ -36,18 +36,12 @@ def read_json(origin: str, text: str) -> Table:
                 raise UserError(
                     f'Record {len(records) + 1} of {origin} is not an object like {{"text": ...}}.'
                 )
-            records.append(_flatten(record))
-    return table_of_records(origin, records)
+            records.append({name: _as_written(cell) for name, cell in flattened(record).items()})
+    return table_of_records(origin, records, pairs=pairs)
 
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in record.items():
-        if isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{name}.")
-        else:
-            flat[prefix + name] = json.dumps(value) if isinstance(value, bool) else value
-    return flat
+def _as_written(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, bool) else value
 
 
 def is_fasttext(line: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wordzoo.datasets.table import Table, labelled_table, table_of_columns, table_of_records
+from wordzoo.datasets.table import Table, flattened, labelled_table, table_of_columns, table_of_records
 from wordzoo.errors import UserError
 
 ORIGIN = "the data"
@@ -15,13 +15,60 @@ def table_of_object(source: Any) -> Table:
     """Frames and data sets are recognised by their attributes, to spare importing their libraries."""
     if hasattr(source, "element_spec"):
         return _table_of_rows(_dataset_rows(source))
-    if isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items")):
+    if _has_columns(source):
         return table_of_columns(ORIGIN, ((name, _values(column)) for name, column in source.items()))
-    if isinstance(source, tuple) and len(source) == 2 and all(map(_is_column, source)):
+    if _is_two_columns(source):
         return _table_of_pair(*source)
     if _is_column(source):
         return _table_of_rows(list(_values(source)))
     raise UserError(f"Cannot read texts from a {type(source).__name__}: give a path, a list or a data frame.")
+
+
+def pair_table_of_object(source: Any) -> Table:
+    """The same objects, holding translations. These may be nested, as in `{"translation": {"en": ...}}`."""
+    if _has_columns(source):
+        columns = flattened(dict(source.items())).items()
+        return table_of_columns(ORIGIN, (part for name, cells in columns for part in _unnested(name, cells)))
+    if _is_two_columns(source):
+        if all(isinstance(side, tuple) and len(side) == 2 for side in source):
+            raise UserError(
+                "Two tuples of two could be pairs or sides: give a list of (source, target) pairs."
+            )
+        sides = list(map(_values, source))
+    elif _is_column(source):
+        rows = _dataset_rows(source) if hasattr(source, "element_spec") else list(_values(source))
+        if all(isinstance(row, Mapping) for row in rows):
+            return table_of_records(ORIGIN, list(map(flattened, rows)), pairs=True)
+        sides = list(_unzipped(rows, "(source, target)"))
+    else:
+        raise UserError(
+            f"Cannot read pairs from a {type(source).__name__}: give paths, a list or a data frame."
+        )
+    named = zip(("source", "target"), sides, strict=True)
+    return table_of_columns(ORIGIN, named, text_names=("source",), label_names=("target",))
+
+
+def _unnested(name: str, column: Any) -> Iterable[tuple[str, Iterable[Any]]]:
+    cells = list(_values(column))
+    if not any(isinstance(cell, Mapping) for cell in cells):
+        return [(name, cells)]
+    table = table_of_records(ORIGIN, [flattened({name: cell}) if cell else {} for cell in cells], pairs=True)
+    return zip(table.names, table.columns, strict=True)
+
+
+def _has_columns(source: Any) -> bool:
+    return isinstance(source, Mapping) or (hasattr(source, "columns") and hasattr(source, "items"))
+
+
+def _is_two_columns(source: Any) -> bool:
+    return isinstance(source, tuple) and len(source) == 2 and all(map(_is_column, source))
+
+
+def _unzipped(rows: list[Any], kind: str) -> Iterable[tuple[Any, ...]]:
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
+            raise UserError(f"Item {number} of {ORIGIN} is not a {kind} pair.")
+    return zip(*rows, strict=True)
 
 
 def _is_column(value: Any) -> bool:
@@ -41,10 +88,7 @@ def _table_of_rows(rows: list[Any]) -> Table:
         return table_of_records(ORIGIN, rows)
     if all(isinstance(row, str | bytes) for row in rows):
         return table_of_columns(ORIGIN, [("text", rows)])
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, tuple | list | np.ndarray) or len(row) != 2:
-            raise UserError(f"Item {number} of {ORIGIN} is not a (text, label) pair.")
-    texts, labels = zip(*rows, strict=True)
+    texts, labels = _unzipped(rows, "(text, label)")
     if all(isinstance(label, np.ndarray) and label.shape == labels[0].shape for label in labels):
         matrix = np.stack(labels)
         # Vectors of ratings or of flags, unlike lists of label ids.

@@ -16,3 +16,6 @@ class ReadOptions:
     # The columns a model was trained on: used where the data has them and no column is given above.
     preferred_text: tuple[str, ...] = ()
     preferred_label: tuple[str, ...] = ()
+    # Of translations, where `text_column` is the source and `label_column` the target.
+    language: str | None = None
+    target_language: str | None = None

@@ -7,9 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from wordzoo.datasets import binary_formats, delimited, line_formats
-from wordzoo.datasets.grid import table_of_grid
+from wordzoo.datasets.grid import find_labelled_start, table_of_grid
+from wordzoo.datasets.languages import known_tag
 from wordzoo.datasets.options import ReadOptions
+from wordzoo.datasets.pair_delimited import read_pair_grid
+from wordzoo.datasets.pair_header import find_pair_start
 from wordzoo.datasets.table import Table, table_of_columns
+from wordzoo.datasets.tmx import TMX_SUFFIX, read_tmx
 from wordzoo.errors import UserError
 from wordzoo.files import decode, format_suffix, read_bytes, split_lines
 
@@ -18,33 +22,62 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
 UNREAD_SUFFIXES = (".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z", ".pkl", ".pickle", ".pdf", ".doc", ".docx")
+FORMAT_SUFFIXES = (
+    *SPREADSHEET_SUFFIXES,
+    *PARQUET_SUFFIXES,
+    *JSON_SUFFIXES,
+    *DELIMITED_SUFFIXES,
+    *UNREAD_SUFFIXES,
+    TMX_SUFFIX,
+)
+GIVE_TWO_FILES = "give two parallel files, as in train.en,train.de"
 OPENING_LINES = 5  # enough to tell the format
 SPLIT_FOLDERS = {"train", "training", "dev", "val", "valid", "validation", "test"}
 SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 
 
-def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False) -> Table:
-    """With `plain_lines`, a text file of no known format is one text a line instead of a delimited table."""
+def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False, pairs: bool = False) -> Table:
+    """With `plain_lines`, a text file of no known format is one text a line instead of a delimited table.
+
+    With `pairs`, lines, quotes and the header follow the rules for translations.
+    """
     if path.is_dir():
+        if pairs:
+            raise UserError(f"{path} is a folder: {GIVE_TWO_FILES}.")
         return _read_folder(path, options)
     origin, suffix = str(path), format_suffix(path)
     if suffix in UNREAD_SUFFIXES:
         raise UserError(f"Cannot read {suffix} files: unpack {path}, or save it as CSV, JSON Lines or Excel.")
+    find_start = find_pair_start if pairs else find_labelled_start
+    if suffix == TMX_SUFFIX:
+        return read_tmx(path, options)
     if suffix in SPREADSHEET_SUFFIXES:
-        return binary_formats.read_spreadsheet(origin, read_bytes(path), options)
+        return binary_formats.read_spreadsheet(origin, read_bytes(path), options, find_start)
     if suffix in PARQUET_SUFFIXES:
         return binary_formats.read_parquet(origin, read_bytes(path))
-    text = _read_text(path, options)
+    text = read_lf_text(path, options) if pairs else _read_text(path, options)
     opening = [line.group() for line in islice(re.finditer(r"\S.*", text), OPENING_LINES)]
     if suffix in JSON_SUFFIXES or (suffix != ".txt" and re.match(r'\s*\{ *"', text)):
-        return line_formats.read_json(origin, text)
+        return line_formats.read_json(origin, text, pairs=pairs)
     if suffix not in DELIMITED_SUFFIXES and any(map(line_formats.is_fasttext, opening)):
         return line_formats.read_fasttext(origin, text)
     if suffix not in DELIMITED_SUFFIXES and any(map(line_formats.is_tang, opening)):
         return line_formats.read_tang(origin, text)
     if plain_lines and suffix not in DELIMITED_SUFFIXES:
         return Table(origin, ["text"], [split_lines(text)])
-    return table_of_grid(origin, delimited.read_grid(origin, text), options)
+    if pairs and suffix[1:].isalpha() and known_tag(suffix[1:]) and not all("\t" in line for line in opening):
+        # It would be cut at its commas.
+        raise UserError(f"{path} is named like one side of a corpus: {GIVE_TWO_FILES}.")
+    grid = read_pair_grid(origin, text) if pairs else delimited.read_grid(origin, text)
+    return table_of_grid(origin, grid, options, find_start)
+
+
+def read_lf_text(path: Path, options: ReadOptions) -> str:
+    """A file's text, where only LF and CRLF end lines."""
+    text = decode(read_bytes(path), str(path), options.encoding)
+    if "\n" not in text and text.count("\r") > 1:
+        raise UserError(f"{path} has only CR where its lines should end: save it with LF or CRLF.")
+    return text.replace("\r\n", "\n")
 
 
 def _read_text(path: Path, options: ReadOptions) -> str:

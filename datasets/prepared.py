@@ -5,6 +5,7 @@ import io
 import logging
 import os
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from filelock import FileLock
 
 from wordzoo.datasets.builders.base import Builder
 from wordzoo.datasets.builders.offline import tfds
-from wordzoo.datasets.catalogue import ALL_SPLITS, CATALOGUE, TFDS_PREFIX
+from wordzoo.datasets.builders.parallel import Parallel
+from wordzoo.datasets.catalogue import ALL_SPLITS, TFDS_PREFIX, entry_named
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.table import Table, table_of_columns
+from wordzoo.datasets.units import table_of_units
 from wordzoo.errors import UserError
 from wordzoo.runtime import tf
 
@@ -25,8 +28,8 @@ RECORDS_A_BATCH = 4096
 def builder_of(name: str) -> Any:
     """The TFDS builder of a catalogue name or of `tfds:NAME`."""
     data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself reads it only on import
-    if name in CATALOGUE:
-        module, _, rest = CATALOGUE[name].builder.partition(":")
+    if entry := entry_named(name):
+        module, _, rest = entry.builder.partition(":")
         class_name, _, config = rest.partition("/")
         builder_class = getattr(importlib.import_module(f"wordzoo.datasets.builders.{module}"), class_name)
         return builder_class(config=config or None, data_dir=data_dir)
@@ -42,6 +45,12 @@ def tfds_splits(name: str) -> tuple[str, ...]:
     return tuple(split for split in ALL_SPLITS if split in splits)
 
 
+def is_translation_set(name: str) -> bool:
+    """Whether a set holds translations, which is known before it is downloaded."""
+    builder = builder_of(name)
+    return isinstance(builder, Parallel) or bool(_translation_features(builder))
+
+
 def read_split(name: str, options: ReadOptions, split: str) -> Table:
     """One split's text, number and label features, in stored order."""
     builder = _prepared(name, options)
@@ -50,7 +59,13 @@ def read_split(name: str, options: ReadOptions, split: str) -> Table:
     features = _flat_features(name, builder)
     values = _read_features(builder, split, features)
     columns = [(key, _with_class_names(feature, values[key])) for key, feature in features.items()]
-    return table_of_columns(name, columns, **_roles(builder))
+    table = table_of_columns(name, columns, **_roles(builder))
+    if not _translation_features(builder):
+        return table
+    if any(isinstance(feature, tfds.features.Sequence) for feature in features.values()):
+        return table_of_units(name, map(zip, *table.columns), options)
+    languages = [key.rpartition("/")[2] for key in table.names]
+    return replace(table, names=languages, languages=tuple(languages))
 
 
 def _prepared(name: str, options: ReadOptions) -> Any:
@@ -81,9 +96,24 @@ def _item_feature(feature: Any) -> Any:
     return feature.feature if isinstance(feature, tfds.features.Sequence) else feature
 
 
+def _translation_features(builder: Any) -> dict[str, Any]:
+    """The parts of a set's one translation feature, by stored key. A labelled set, like XNLI, has none."""
+    kinds = (tfds.features.Translation, tfds.features.TranslationVariableLanguages)
+    top = builder.info.features
+    is_plain = hasattr(top, "items") and not isinstance(top, kinds)
+    features = {f"{key}/": feature for key, feature in top.items()} if is_plain else {"": top}
+    found = [(prefix, feature) for prefix, feature in features.items() if isinstance(feature, kinds)]
+    if len(found) != 1 or any(isinstance(feature, tfds.features.ClassLabel) for feature in features.values()):
+        return {}
+    prefix, feature = found[0]
+    if isinstance(feature, tfds.features.Translation):
+        return {prefix + language: text for language, text in feature.items()}
+    return {prefix + key: tfds.features.Sequence(tfds.features.Text()) for key in ("language", "translation")}
+
+
 def _flat_features(name: str, builder: Any) -> dict[str, Any]:
     """The features that hold one value or one list a row."""
-    features = builder.info.features
+    features = _translation_features(builder) or builder.info.features
     flat = {
         key: feature
         for key, feature in (features.items() if hasattr(features, "items") else ())
@@ -123,7 +153,11 @@ def _with_class_names(feature: Any, values: list[Any]) -> list[Any]:
 
 def _roles(builder: Any) -> dict[str, Any]:
     if isinstance(builder, Builder):
-        return {"text_names": ("text",), "label_names": builder.label_names, "group_name": builder.group_name}
+        return {
+            "text_names": (builder.text_name,),
+            "label_names": builder.label_names,
+            "group_name": builder.group_name,
+        }
     keys = builder.info.supervised_keys
     if not keys:
         return {}

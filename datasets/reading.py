@@ -4,16 +4,15 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
-from wordzoo.datasets.catalogue import CATALOGUE, TFDS_PREFIX
-from wordzoo.datasets.columns import label_positions, locate, text_positions
+from wordzoo.datasets.columns import label_positions, locate, names_of, text_positions
 from wordzoo.datasets.labelling import examples_of
 from wordzoo.datasets.memory import table_of_object
 from wordzoo.datasets.options import ReadOptions
+from wordzoo.datasets.pair_reading import pair_table_of
 from wordzoo.datasets.paths import read_path
+from wordzoo.datasets.sources import existing_path, is_named_set, is_parallel, splits_of
 from wordzoo.datasets.streams import stream_lines
 from wordzoo.datasets.table import Table
 from wordzoo.errors import UserError
@@ -42,19 +41,25 @@ def read_labelled(
         if not len(source):
             raise UserError("The data has no rows.")
         return source, options
+    if is_parallel(source):
+        origin = source if isinstance(source, str | os.PathLike) else "The data"
+        raise UserError(f"{origin} holds translations, not labelled texts: use it with a translation model.")
     table = _table_of(source, options, split)
     if not len(table):
         raise UserError(f"{table.origin} has no rows.")
     texts = text_positions(table, options)
     labels = label_positions(table, options, texts)
-    resolved = replace(options, text_column=_names(table, texts), label_column=_names(table, labels))
+    resolved = replace(options, text_column=names_of(table, texts), label_column=names_of(table, labels))
     return examples_of(table, texts, labels, options.label_separator), resolved
 
 
 def read_texts(
     source: Any, options: ReadOptions | None = None, keep: Sequence[str] = ()
 ) -> Iterator[TextRow]:
-    """A row out for each row in, empty texts included. A named set gives its test split if it has one."""
+    """A row out for each row in, empty texts included. A named set gives its test split if it has one.
+
+    Translations give their source side.
+    """
     options = replace(options or ReadOptions(), label_column=())
     if isinstance(source, io.IOBase):
         if keep:
@@ -62,47 +67,26 @@ def read_texts(
         return (TextRow(line, {}) for line in stream_lines(source, options.encoding))
     split = "test" if "test" in splits_of(source) else "train"
     source = source.texts if isinstance(source, Examples) else source
-    table = _table_of(source, options, split, plain_lines=not (keep or options.text_column))
+    sides: list[int] = []
+    # Two strings in a list are texts here, even if files have those names.
+    if not isinstance(source, list | tuple) and is_parallel(source):
+        table, sides = pair_table_of(source, options, split)
+    else:
+        table = _table_of(source, options, split, plain_lines=not (keep or options.text_column))
     if not len(table):
         return iter(())
     kept = {table.names[at] or f"column_{at + 1}": table.texts([at]) for at in locate(table, keep)}
-    texts = table.texts(text_positions(table, options))
+    texts = table.texts(sides[:1] or text_positions(table, options))
     return (
         TextRow(text, {name: cells[row] for name, cells in kept.items()}) for row, text in enumerate(texts)
     )
 
 
-def splits_of(source: Any) -> tuple[str, ...]:
-    """Which of train, validation and test a named set has; none for any other source."""
-    if not _is_named_set(source):
-        return ()
-    if source in CATALOGUE:
-        return CATALOGUE[source].splits
-    from wordzoo.datasets.prepared import tfds_splits
-
-    return tfds_splits(source)
-
-
-def _is_named_set(source: Any) -> bool:
-    is_name = isinstance(source, str) and (source in CATALOGUE or source.startswith(TFDS_PREFIX))
-    return is_name and not Path(source).exists()
-
-
 def _table_of(source: Any, options: ReadOptions, split: str, *, plain_lines: bool = False) -> Table:
-    if _is_named_set(source):
+    if is_named_set(source):
         from wordzoo.datasets.prepared import read_split
 
         return read_split(source, options, split)
     if not isinstance(source, str | os.PathLike):
         return table_of_object(source)
-    path = os.path.expanduser(source)  # noqa: PTH111  (unlike Path, it accepts an unknown ~name)
-    if not os.path.exists(path):  # noqa: PTH110  (unlike Path, it accepts "" and overlong names)
-        close = get_close_matches(str(source).lower(), CATALOGUE, n=1, cutoff=0.7)
-        hint = f"did you mean {close[0]}?" if close else "`wordzoo list` shows the data sets."
-        raise UserError(f"There is no file, folder or data set named {str(source)!r}; {hint}")
-    return read_path(Path(path), options, plain_lines=plain_lines)
-
-
-def _names(table: Table, positions: list[int]) -> tuple[str, ...]:
-    names = tuple(table.names[position] for position in positions)
-    return names if all(names) else ()
+    return read_path(existing_path(source), options, plain_lines=plain_lines)

@@ -24,6 +24,7 @@ class Table:
     text_names: tuple[str, ...] = ()
     label_names: tuple[str, ...] = ()
     group_name: str | None = None
+    languages: tuple[str, ...] = ()  # of each column; "" for one that has none
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -74,9 +75,22 @@ def table_of_columns(origin: str, columns: Iterable[tuple[Any, Iterable[Any]]], 
     return Table(origin, [name for name, _ in pairs], [cells for _, cells in pairs], **roles)
 
 
-def table_of_records(origin: str, records: Sequence[Mapping[Any, Any]]) -> Table:
+def flattened(record: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """A record whose nested keys are joined, as in `meta.topic`."""
+    flat: dict[str, Any] = {}
+    for name, value in record.items():
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def table_of_records(origin: str, records: Sequence[Mapping[Any, Any]], *, pairs: bool = False) -> Table:
     """A table with a column for each key that any record has."""
-    names = dict.fromkeys(name for record in records for name in record)
+    # Order gives the direction of `pairs`, which a first record that lacks its source must not reverse.
+    fullest = max(records, key=len, default={}) if pairs else {}
+    names = dict.fromkeys(name for record in (fullest, *records) for name in record)
     return table_of_columns(origin, ((name, [record.get(name) for record in records]) for name in names))
 
 

@@ -20,7 +20,7 @@ ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".zip")
 
 
 class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
-    """A subclass gives its `features` and reads its `splits`. The text is the feature `text`."""
+    """A subclass gives its `features` and reads its `splits`."""
 
     VERSION = tfds.core.Version("1.0.0")
     MANUAL_DOWNLOAD_INSTRUCTIONS = "Optional: local copies, at the paths given in wordzoo's docs/data.md."
@@ -31,6 +31,11 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
         super().__init_subclass__(**kwargs)
         # TFDS looks for checksums.tsv beside this path, which it gets wrong in an editable install.
         cls.code_path = tfds.core.Path(inspect.getfile(cls))
+
+    @property
+    def text_name(self) -> str:
+        """The feature to read."""
+        return "text"
 
     @property
     def label_names(self) -> tuple[str, ...]:
@@ -47,14 +52,14 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
 
     def _info(self) -> Any:
         config = f"/{self.builder_config.name}" if self.builder_config else ""
-        own = f":{type(self).__name__}{config}"
+        own = (f":{type(self).__name__}{config}", f":{type(self).__name__}")
         entry = next(entry for entry in CATALOGUE.values() if entry.builder.endswith(own))
         labels = self.label_names
         return tfds.core.DatasetInfo(
             builder=self,
             description=f"{entry.description}. {entry.credit}.",
             features=tfds.features.FeaturesDict(self.features()),
-            supervised_keys=("text", labels[0] if len(labels) == 1 else labels),
+            supervised_keys=(self.text_name, labels[0] if len(labels) == 1 else labels),
             disable_shuffling=True,
         )
 
@@ -80,12 +85,12 @@ class Files:
     def __init__(self, builder: Builder, downloads: Any) -> None:
         self._manual_dir = Path(builder.manual_dir).expanduser() if builder.manual_dir else None
         self._downloads = downloads
-        self._urls = {info.filename: url for url, info in builder.url_infos.items()}
+        self._pinned = builder.url_infos
 
     def path(self, name: str) -> Path:
         """The file that lies at `name` in a manual folder."""
         if self._manual_dir is None:
-            return Path(self._downloads.download(self._urls[Path(name).name]))
+            return Path(self._downloads.download(pinned_url(self._pinned, name)))
         if not (self._manual_dir / name).is_file():
             raise UserError(f"{name} is missing from {self._manual_dir} (--manual_dir or WORDZOO_DATA).")
         return self._manual_dir / name
@@ -110,6 +115,23 @@ class Files:
                 f"{local} (from --manual_dir or WORDZOO_DATA) should hold the archive from {page}."
             )
         return members(next((path for path in entries if path.name.endswith(ARCHIVE_SUFFIXES)), local))
+
+
+def pinned_url(pinned: dict[str, Any], name: str) -> str:
+    """The address of a file. Where several have its name, its folder decides."""
+    urls = [url for url, info in pinned.items() if info.filename == Path(name).name]
+    (url,) = (
+        urls if len(urls) == 1 else (url for url in urls if url.endswith("/".join(Path(name).parts[-2:])))
+    )
+    return url
+
+
+def member_named(files: Iterable[tuple[str, bytes]], name: str) -> bytes:
+    """The content of one file of an archive, in whichever folder."""
+    content = next((content for own, content in files if Path(own).name == name), None)
+    if content is None:
+        raise UserError(f"The archive lacks {name}: check the copy in --manual_dir or WORDZOO_DATA.")
+    return content
 
 
 def members(path: Path) -> Iterator[tuple[str, bytes]]:

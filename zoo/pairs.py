@@ -1,0 +1,27 @@
+"""Parallel texts in memory: what every reader of translations gives and every translator takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """`targets[i]` translates `sources[i]`. No text is blank."""
+
+    sources: list[str]
+    targets: list[str]
+    languages: tuple[str, str] = ("", "")  # codes such as "en", where the data names them
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> "Pairs":
+        """The pairs at the given positions, in that order."""
+        positions = np.asarray(rows, np.int64).tolist()
+        return replace(
+            self,
+            sources=[self.sources[row] for row in positions],
+            targets=[self.targets[row] for row in positions],
+        )
