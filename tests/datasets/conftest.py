@@ -2,6 +2,8 @@ import socket
 
 import pytest
 
+from wordzoo.datasets import ReadOptions
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
@@ -14,6 +16,11 @@ def isolated(tmp_path, monkeypatch):
         return resolve(host, *arguments, **keywords)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+
+
+@pytest.fixture
+def local(tmp_path):
+    return ReadOptions(manual_dir=str(tmp_path))
 
 
 @pytest.fixture

@@ -10,13 +10,16 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from wordzoo.datasets import CATALOGUE, ReadOptions, SpotDocument, read_examples, read_spot, splits_of
+from wordzoo.datasets import (
+    CATALOGUE,
+    ReadOptions,
+    SpotDocument,
+    read_examples,
+    read_pairs,
+    read_spot,
+    splits_of,
+)
 from wordzoo.errors import UserError
-
-
-@pytest.fixture
-def local(tmp_path):
-    return ReadOptions(manual_dir=str(tmp_path))
 
 
 def pairs(name, options, split="train"):
@@ -128,8 +131,9 @@ def test_topic_sets(save, local):
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_a_file_missing_from_the_manual_folder_is_not_downloaded(local, name):
+    pairs = CATALOGUE[name].pairs
     with pytest.raises(UserError, match="--manual_dir"):
-        read_examples(name, local)
+        read_pairs(f"{name}/{pairs[0]}", local) if pairs else read_examples(name, local)
 
 
 def test_other_mistakes(save, local):
