@@ -16,7 +16,7 @@ NEW_REVIEWS = [
     "The plot is thin, but the acting is superb.",
 ]
 
-logging.getLogger("wordzoo").addHandler(logging.StreamHandler())
+logging.basicConfig(format="%(message)s")
 logging.getLogger("wordzoo").setLevel(logging.INFO)
 
 # Only the package's data file is used; none of its code is imported.

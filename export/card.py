@@ -10,11 +10,11 @@ from wordzoo import catalogue
 from wordzoo.model import ZooModel
 
 _LIMITS = """\
-- The scores are validation scores. The weights were selected and calibrated on the same texts, so score a
+- The scores are validation scores. The weights were selected on the same texts, so score a
   test set of your own with `wordzoo evaluate` before you rely on them.
-- The model knows only the language, subject and labels of its training data, and repeats its biases. Every
+- The model knows only the languages and subject of its training data, and repeats its biases. Every
   text gets an answer, however unlike that data it is.
-- The export holds no training row, but it does hold the words, or hashed n-grams, that the model knows."""
+- The export holds no training row, but it does hold the words, pieces or hashed n-grams that it knows."""
 
 
 def _block(value: Any) -> str:
@@ -30,7 +30,7 @@ def _columns(signature: Any) -> str:
 
 def render(model: ZooModel, signatures: dict[str, Any]) -> str:
     name, origin = catalogue.name_of(type(model)), model.provenance
-    summary = catalogue.PAPERS[name].summary if name in catalogue.PAPERS else "A user's own class"
+    summary = catalogue.STORED[name].summary if name in catalogue.STORED else "A user's own class"
     data = {
         "source": origin.data,
         "training texts": origin.texts,

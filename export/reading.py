@@ -1,6 +1,5 @@
 """Rebuilding the Keras model of an export from its settings and named weights."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import tensorflow as tf
 from wordzoo import catalogue
 from wordzoo.errors import UserError
 from wordzoo.export import layout
-from wordzoo.model import Provenance, ZooModel
+from wordzoo.model import Provenance
 from wordzoo.storage import read_record
 
 
@@ -32,12 +31,7 @@ class Export:
         self.provenance = Provenance(**record["provenance"])
 
     def model_class(self) -> Any:
-        """None for a user's class that is not imported yet: a stored file never decides what code runs."""
-        if ":" not in self.name:
-            return catalogue.model_class(self.name)
-        module, _, attribute = self.name.partition(":")
-        found = getattr(sys.modules.get(module), attribute, None)
-        return found if isinstance(found, type) and issubclass(found, ZooModel) else None
+        return catalogue.imported_class(self.name)
 
     def rebuild(self) -> Any:
         model = self.model_class().from_config(self.config)

@@ -17,12 +17,14 @@ RANKS = {
     "vectors": 1,
     "layers": 2,
     "classification": 3,
+    "translation": 3,
     "datasets": 4,
     "training": 4,
     "export": 4,
     "workflows": 5,
     "cli": 6,
 }
+TASKS = ("classification", "translation")
 KNOW_NO_PAPER = ("training", "export", "datasets")
 
 
@@ -115,7 +117,7 @@ def test_imports_point_down():
             ):
                 used = node.module.split(".")[1]
                 if RANKS.get(used, 0) > RANKS.get(own, 0) or (
-                    own in KNOW_NO_PAPER and used == "classification"
+                    used in TASKS and own != used and own in (*KNOW_NO_PAPER, *TASKS)
                 ):
                     upward.append((path.name, node.module))
     assert upward == []

@@ -1,6 +1,7 @@
 """The papers by name. Nothing here imports a model until it is asked for."""
 
 import importlib
+import sys
 from typing import Any, NamedTuple
 
 from wordzoo.errors import UserError
@@ -16,6 +17,10 @@ def _classifier(location: str, summary: str) -> Paper:
     return Paper(f"wordzoo.classification.{location}", "classify", summary)
 
 
+def _translator(location: str, summary: str) -> Paper:
+    return Paper(f"wordzoo.translation.{location}", "translate", summary)
+
+
 PAPERS = {
     "auto": _classifier("blend:Blend", "Tries the classifiers below within a time budget and blends them"),
     "kim_cnn": _classifier("kim_cnn:KimCnn", "Convolution and max pooling over words (Kim 2014)"),
@@ -27,16 +32,25 @@ PAPERS = {
     "weighted_mil": _classifier(
         "weighted_mil:WeightedMil", "Aspect ratings from weighted sentences (Pappas and Popescu-Belis 2014)"
     ),
+    "rnn_encdec": _translator(
+        "rnn_encdec:RnnEncdec", "GRU encoder-decoder with one summary (Cho et al. 2014)"
+    ),
+    "seq2seq": _translator("seq2seq:Seq2seq", "Deep LSTMs on a reversed source (Sutskever et al. 2014)"),
+    "rnnsearch": _translator("rnnsearch:RnnSearch", "Learns to align and translate (Bahdanau et al. 2015)"),
+    "luong": _translator("luong:Luong", "Global or local attention, with input feeding (Luong et al. 2015)"),
+    "gnmt": _translator("gnmt:Gnmt", "Residual LSTM stacks with attention (Wu et al. 2016)"),
 }
+# Every name that an export can hold.
+STORED = PAPERS | {"ensemble": _translator("ensemble:Ensemble", "Several translators in one search")}
 
 
 def location_of(name: str) -> str:
     """`module:Class` for a paper's name, or for a user's own class given that way."""
     if ":" in name:
         return name
-    if name not in PAPERS:
+    if name not in STORED:
         raise UserError(f"There is no model '{name}'; give module:Class or one of {', '.join(PAPERS)}.")
-    return PAPERS[name].location
+    return STORED[name].location
 
 
 def model_class(name: str) -> Any:
@@ -47,7 +61,18 @@ def model_class(name: str) -> Any:
         raise UserError(f"The model '{name}' cannot be imported: {error}.") from error
 
 
+def imported_class(name: str) -> Any:
+    """None for a user's class that is not imported yet: a stored file never decides what code runs."""
+    if ":" not in name:
+        return model_class(name)
+    from wordzoo.model import ZooModel
+
+    module, _, attribute = name.partition(":")
+    found = getattr(sys.modules.get(module), attribute, None)
+    return found if isinstance(found, type) and issubclass(found, ZooModel) else None
+
+
 def name_of(model: type) -> str:
     """The inverse of `model_class`."""
     location = f"{model.__module__}:{model.__qualname__}"
-    return next((name for name, paper in PAPERS.items() if paper.location == location), location)
+    return next((name for name, paper in STORED.items() if paper.location == location), location)

@@ -2,13 +2,14 @@
 
 import wordzoo.runtime  # noqa: F401  # isort: skip
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+from wordzoo.errors import UserError
 from wordzoo.settings import Settings
 
 
@@ -33,10 +34,20 @@ class Provenance:
     validation: dict[str, Any] = dataclasses.field(default_factory=dict)
 
 
+class _Memory:
+    """Traced graphs and their tables, out of sight of Keras's tracking."""
+
+    def __init__(self) -> None:
+        self.graphs: dict[str, Any] = {}
+        self.tables: dict[Hashable, Any] = {}
+        self.fingerprints: list[bytes] = []  # of the weights that the tables were built from
+
+
 class ZooModel(keras.Model):
     """A Keras model that takes raw text and is rebuilt from its config and its named weights."""
 
     settings_class: ClassVar[type[Settings]] = Settings
+    task: ClassVar[str]
     settings: Any
 
     def __init__(self, settings: Settings | Mapping[str, Any] | None = None, **kwargs: Any) -> None:
@@ -45,6 +56,8 @@ class ZooModel(keras.Model):
             settings if isinstance(settings, Settings) else self.settings_class().changed(settings or {})
         )
         self.provenance = Provenance()
+        self.seen: np.ndarray | None = None  # fingerprints of the training texts, where they are known
+        self._memory = _Memory()
         self.supports_jit = False  # XLA has no string ops
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -55,6 +68,15 @@ class ZooModel(keras.Model):
     def is_solved(cls, settings: Any) -> bool:
         """Whether, with these settings, it is fitted in closed form and not from a loss."""
         return False
+
+    @classmethod
+    def needs_vectors(cls, settings: Any) -> bool:
+        return False
+
+    @classmethod
+    def with_vectors(cls, settings: Any, dimensions: int) -> Any:
+        """The settings for a start from pretrained vectors."""
+        raise UserError("This model has no word vectors, so it takes no --vectors.")
 
     def get_config(self) -> dict[str, Any]:
         return {"settings": dataclasses.asdict(self.settings)}

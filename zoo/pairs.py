@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,6 +14,13 @@ class Pairs:
     sources: list[str]
     targets: list[str]
     languages: tuple[str, str] = ("", "")  # codes such as "en", where the data names them
+
+    labels: ClassVar[None] = None  # so that they split as `Examples` do
+    groups: ClassVar[None] = None
+
+    @property
+    def texts(self) -> list[str]:
+        return self.sources
 
     def __len__(self) -> int:
         return len(self.sources)

@@ -1,7 +1,14 @@
 """Operations on flat values [positions, ...] that consecutive `lengths` cut into sequences."""
 
 import wordzoo.runtime  # noqa: F401  # isort: skip
+import numpy as np
 import tensorflow as tf
+
+
+def ranges(bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """bounds[row] up to bounds[row + 1], for all rows, joined."""
+    sizes = bounds[rows + 1] - bounds[rows]
+    return np.arange(sizes.sum()) + np.repeat(bounds[rows] - (np.cumsum(sizes) - sizes), sizes)
 
 
 def ids(lengths: tf.Tensor) -> tf.Tensor:
@@ -19,6 +26,12 @@ def steps(lengths: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
 def counts(segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
     """The inverse of `ids`."""
     return tf.math.unsorted_segment_sum(tf.ones_like(segments), segments, count)
+
+
+def run_lengths(starts: tf.Tensor) -> tf.Tensor:
+    """The lengths of the sequences that open where `starts` is true."""
+    flags = tf.cast(starts, tf.int32)
+    return counts(tf.cumsum(flags) - 1, tf.reduce_sum(flags))
 
 
 def _with_trailing_empties(reduced: tf.Tensor, count: tf.Tensor) -> tf.Tensor:

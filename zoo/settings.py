@@ -13,14 +13,16 @@ from typing import Any, ClassVar, Literal, Self
 
 from wordzoo.errors import UserError
 
+_SHARES = ("dropout", "label_smoothing", "averaging")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A number must be positive, unless its name is in `MAY_BE_ZERO` or ends in `dropout`."""
+    """A number must be positive, unless it is in `MAY_BE_ZERO`, or is a share: from 0 to below 1."""
 
     PAPER: ClassVar[dict[str, Any]] = {}
+    WITH_MINUTES: ClassVar[dict[str, Any]] = {}  # what changes when the job has a time budget
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ()
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
@@ -34,7 +36,7 @@ class Settings:
                 raise UserError(f"There is no setting '{name}'; the settings are {', '.join(names)}.")
             try:
                 values[name] = _parsed(given, kinds[name])
-                _check_range(values[name], name.endswith("dropout"), name in may_be_zero)
+                _check_range(values[name], name.endswith(_SHARES), name in may_be_zero)
             except (TypeError, ValueError) as error:
                 raise UserError(f"The setting {name} cannot be '{given}': {error}.") from None
         return dataclasses.replace(self, **values)
@@ -73,7 +75,13 @@ def _check_range(value: Any, is_share: bool, may_be_zero: bool) -> None:
 class GradientSettings(Settings):
     """For the models that the runner trains from a loss."""
 
-    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("min_steps", "weight_decay", "clip_norm", "patience")
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = (
+        "min_steps",
+        "word_learning_rate",
+        "weight_decay",
+        "clip_norm",
+        "patience",
+    )
 
     epochs: int = 5  # passes over the training data
     min_steps: int = 400  # small data gets more epochs, up to this many steps; --epochs turns it off
@@ -81,8 +89,12 @@ class GradientSettings(Settings):
     accumulate: int = 1  # compute each batch in this many parts, to save memory
     optimizer: Literal["adam", "adadelta", "momentum"] = "adam"  # for all weights but word vectors
     learning_rate: float = 0.001  # at its peak
-    word_learning_rate: float = 0.1  # row-wise Adagrad on the word vectors of a batch
+    word_learning_rate: float = 0.1  # row-wise Adagrad on a batch's word vectors; 0: train them like the rest
     schedule: Literal["linear", "constant"] = "linear"  # linear: a short warm-up, then down to 0
     weight_decay: float = 0.0  # decoupled, on matrices other than word vectors
     clip_norm: float = 0.0  # largest norm of all gradients together; 0 for none
     patience: int = 4  # stop after this many validations with no gain; 0 for never
+    averaging: float = 0.0  # keep a moving average of the weights, with this decay a step; 0 for none
+
+    def peak_rate(self) -> float:
+        return self.learning_rate

@@ -39,9 +39,11 @@ def test_variants_start_from_the_vectors_and_keep_the_static_channel(variant, tu
     row = model.vocabulary.ids["good"]
     used = matrix[[0, 2, 3, 4, 6]]  # `good` folds into `Good`, and a token with a space can never occur
     start = (matrix[0] - used.mean(0)) * 0.15 / (used - used.mean(0)).std()
-    assert np.allclose(model.embedding.vectors[row], start, atol=1e-6) != tuned
+    assert model.settings.dimensions == (16 if tuned else 12)
+    start *= (model.settings.dimensions / 12) ** 0.5
+    assert np.allclose(model.embedding.vectors[row][:12], start, atol=1e-6) != tuned
     if variant == "multichannel":
-        np.testing.assert_allclose(model.embedding.fixed_vectors[row], start, atol=1e-6)
+        np.testing.assert_allclose(model.embedding.fixed_vectors[row][:12], start, atol=1e-6)
     if variant == "static":  # a word that only the vectors know
         texts = ["The film was very splendid and.", "The film was not splendid and."]
         assert [record["label"] for record in model.predict(texts)] == ["positive", "negative"]

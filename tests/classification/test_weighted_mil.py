@@ -16,7 +16,7 @@ UNWEIGHTED_MSE = 1 / 3  # the best that a model can do if it cannot tell the two
 def trained(**settings):
     vectors = VECTORS if settings["encoder"] == "vectors" else None
     return wordzoo.train(
-        "weighted_mil", TRAIN, vectors=vectors, **made_up.tiny("weighted_mil", min_steps=400, **settings)
+        "weighted_mil", TRAIN, vectors=vectors, **made_up.tiny("weighted_mil", min_steps=700, **settings)
     )
 
 

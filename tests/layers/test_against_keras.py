@@ -8,6 +8,7 @@ import tensorflow as tf
 from wordzoo import layers
 from wordzoo.layers import execution
 from wordzoo.layers.recurrent import CELLS
+from wordzoo.layers.softmax import smoothed_losses
 
 LENGTHS = [3, 0, 7, 1, 7, 4, 0]
 MASK = tf.sequence_mask(LENGTHS)
@@ -129,3 +130,43 @@ def test_layers_drop_into_a_keras_model_with_masks(make, tmp_path):
     np.testing.assert_allclose(model(np.pad(ids, [(0, 0), (2, 3)])), model(ids), atol=1e-6)
     model.save(tmp_path / "own.keras")
     np.testing.assert_allclose(keras.saving.load_model(tmp_path / "own.keras")(ids), model(ids), atol=1e-6)
+
+
+def test_the_last_state_of_a_reversed_lstm_and_its_gradients_match_keras():
+    layer, lengths = randomised(layers.Recurrent(4, "lstm", reverse=True)), np.maximum(LENGTHS, 1)
+    mask = tf.sequence_mask(lengths)
+
+    def ours(inputs):
+        return tf.concat(layer.with_last_state(layers.Packed.from_padded(inputs, mask))[1], 1)
+
+    def reference(inputs):
+        mirrored, start = tf.reverse_sequence(inputs, lengths, 1), [tf.zeros([7, 4])] * 2
+        return tf.concat(layer.directions[0].inner_loop(mirrored, start, mask)[2], 1)
+
+    found = tf.function(lambda: value_and_gradients(ours, layer))()
+    for actual, expected in zip(found, value_and_gradients(reference, layer), strict=True):
+        np.testing.assert_allclose(actual, expected, atol=2e-5)
+
+
+def test_the_fused_loss_and_its_gradients_match_cross_entropy():
+    dense, truth = randomised(keras.layers.Dense(9)), tf.range(49) % 9
+
+    def ours(inputs):
+        weights, vectors = tf.tile([[0.8, 0.2]], [49, 1]), tf.transpose(dense.kernel)
+        return smoothed_losses(tf.reshape(inputs, [49, 5]), vectors, dense.bias.value, truth, weights)
+
+    def reference(inputs):
+        logits = dense(tf.reshape(inputs, [49, 5]))
+        return keras.losses.categorical_crossentropy(tf.one_hot(truth, 9), logits, True, label_smoothing=0.2)
+
+    for actual, expected in zip(*(value_and_gradients(own, dense) for own in (ours, reference)), strict=True):
+        np.testing.assert_allclose(actual, expected, atol=1e-4)
+
+
+def test_dot_attention_matches_keras_in_a_functional_model():
+    ids = [keras.Input((None,), dtype="int32") for _ in range(2)]
+    vectors = list(map(keras.layers.Embedding(9, 4, "random_normal", mask_zero=True), ids))
+    model = keras.Model(ids, [layers.SourceAttention(4, "dot")(vectors), keras.layers.Attention()(vectors)])
+    np.testing.assert_allclose(
+        *model([np.array([[1, 2], [3, 4]]), np.array([[5, 6, 7], [8, 0, 0]])]), atol=1e-6
+    )

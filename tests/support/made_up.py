@@ -8,6 +8,8 @@ import numpy as np
 from wordzoo import catalogue
 from wordzoo.classification.targets import targets_of
 from wordzoo.examples import Examples
+from wordzoo.pairs import Pairs
+from wordzoo.workflows.translating import start
 
 FILLER = ["the", "film", "plot", "actor", "scene", "was", "rather", "a", "with", "story", "music", "and"]
 ODD_TEXTS = [
@@ -21,6 +23,11 @@ ODD_TEXTS = [
     "a " * 300,
     "good.\x00bad\u2028x",
 ]
+GERMAN = {"red": "rot", "dog": "Hund", "cat": "Katze", "big": "groß", "runs": "läuft", "old": "alt"}
+CLASSIFIERS, TRANSLATORS = (
+    [name for name, paper in catalogue.PAPERS.items() if paper.task == task]
+    for task in ("classify", "translate")
+)
 
 _TINY = {
     "dimensions": 16,
@@ -31,6 +38,7 @@ _TINY = {
     "encoder": "gru",
 }
 _QUICK = {"learning_rate": 0.02, "batch_size": 16, "min_steps": 300, "epochs": 1, "patience": 0}
+_TRANSLATING = {"units": 32, "attention_units": 16, "context_units": 16, "batch_size": 200, "averaging": 0.9}
 _STEADY = {"dropout": 0.0, "word_dropout": 0.0, "vector_dropout": 0.0}
 
 
@@ -39,7 +47,8 @@ def tiny(name, **changes):
     if name == "auto":
         return {"minutes": 0.2, "set": changes}
     own = {field.name for field in dataclasses.fields(catalogue.model_class(name).settings_class)}
-    return {"set": {key: value for key, value in (_TINY | _QUICK | _STEADY).items() if key in own} | changes}
+    small = _TINY | _QUICK | _STEADY | (_TRANSLATING if name in TRANSLATORS else {})
+    return {"set": {key: value for key, value in small.items() if key in own} | changes}
 
 
 def sentence(random, *words):
@@ -91,6 +100,22 @@ def aspect_reviews(count, seed=0):
     return Examples(texts, ratings=ratings, aspects=aspects)
 
 
+def phrases(count, seed=0, words=GERMAN):
+    """Word for word, in the opposite order."""
+    random = np.random.default_rng(seed)
+    sources = [random.choice(list(words), random.integers(2, 5)).tolist() for _ in range(count)]
+    targets = [[words[word] for word in source[::-1]] for source in sources]
+    return Pairs(*([" ".join(text) + "." for text in side] for side in (sources, targets)), ("en", "de"))
+
+
+def write_parallel(stem, pairs):
+    """As `--data` takes them."""
+    paths = [stem.with_suffix(f".{language}") for language in pairs.languages]
+    for path, texts in zip(paths, (pairs.sources, pairs.targets), strict=True):
+        path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
+    return ",".join(map(str, paths))
+
+
 def write_csv(path, examples):
     with path.open("w", newline="", encoding="utf-8") as file:
         rows = [
@@ -105,7 +130,10 @@ def untrained(name, examples=None, **changes):
     """A neural model with every weight at random, biases included."""
     kind = catalogue.model_class(name)
     settings = kind.settings_class().changed(tiny(name, **changes)["set"])
-    model = kind([*FILLER, "good", "bad", "not", "."], targets_of(examples or reviews(20)), settings)
+    if name in TRANSLATORS:
+        model = start(kind, settings, phrases(50))
+    else:
+        model = kind([*FILLER, "good", "bad", "not", "."], targets_of(examples or reviews(20)), settings)
     random = np.random.default_rng(0)
     for key, weight in model.named_weights().items():
         if not key.startswith("logit_"):

@@ -5,6 +5,8 @@ import keras
 from wordzoo.classification.han import Han
 from wordzoo.classification.neural import NeuralClassifier, Reading
 from wordzoo.layers import AveragePooling, pool
+from wordzoo.layers.stepwise import RecurrentStep
+from wordzoo.translation.frame import EncoderDecoder, Stepped
 
 
 class BagOfVectors(NeuralClassifier):
@@ -22,3 +24,18 @@ class KerasHan(Han):
 
     def make_pooling(self):
         return keras.layers.GlobalAveragePooling1D()
+
+
+class BagToSequence(EncoderDecoder):
+    has_attention = False
+
+    def build_layers(self):
+        self.bridge = keras.layers.Dense(self.output_width, "tanh")
+        self.bottom = RecurrentStep(self.output_width, "gru", self.settings.dimensions)
+
+    def encode(self, source, training):
+        return (), self.bottom.starting_from(self.bridge(source.mean(source.values)))
+
+    def step(self, projected, state, moment):
+        state = self.bottom.step(projected, state)
+        return Stepped(state[0], state)

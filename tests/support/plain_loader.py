@@ -1,4 +1,7 @@
-"""Runs SavedModels with TensorFlow alone. usage: plain_loader.py REQUEST.json"""
+"""Runs SavedModels with TensorFlow alone. usage: plain_loader.py REQUEST.json
+
+The request gives, by name, a folder and each signature's inputs. A row of invalid bytes is added to them.
+"""
 
 import json
 import sys
@@ -7,20 +10,18 @@ from pathlib import Path
 import tensorflow as tf
 import tensorflow_text  # noqa: F401
 
-request = json.loads(Path(sys.argv[1]).read_text())
-texts = tf.constant([text.encode() for text in request["texts"]] + [b"caf\xe9 \xff\xc3 good"])
 results = {}
-for name, folder in request["exports"].items():
-    saved = tf.saved_model.load(folder)
-    outputs, explained = (saved.signatures[key](text=texts) for key in ("serving_default", "explain"))
-    nothing = saved.signatures["serving_default"](text=texts[:0])
-    results[name] = {
-        "probabilities": outputs["probabilities"].numpy().tolist(),
-        "label": [label.decode() for label in outputs["label"].numpy()],
-        "labels": [label.decode() for label in outputs["labels"].numpy()[0]],
-        "word_evidence": explained["word_evidence"].numpy().tolist(),
-        "batch_sizes": sorted({len(tensor) for tensor in [*outputs.values(), *explained.values()]}),
-        "empty_batch_sizes": sorted({len(tensor) for tensor in nothing.values()}),
-    }
+for name, (folder, calls) in json.loads(Path(sys.argv[1]).read_text()).items():
+    saved, results[name] = tf.saved_model.load(folder), {}
+    for signature, given in calls.items():
+        inputs = {
+            key: tf.constant([*map(str.encode, texts), b"caf\xe9 \xff\xc3 good"])
+            for key, texts in given.items()
+        }
+        outputs = saved.signatures[signature](**inputs)
+        nothing = saved.signatures[signature](**{key: tensor[:0] for key, tensor in inputs.items()})
+        assert {len(tensor) for tensor in outputs.values()} == {len(inputs["text"])}
+        assert {len(tensor) for tensor in nothing.values()} == {0}
+        results[name][signature] = {key: tensor.numpy().tolist() for key, tensor in outputs.items()}
 assert not any(module.startswith("wordzoo") for module in sys.modules)
-print(json.dumps(results))
+print(json.dumps(results, default=bytes.decode))  # fails on output that is not UTF-8

@@ -18,9 +18,7 @@ tf.config.set_logical_device_configuration(
     tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration()] * 2
 )
 for name, keywords in json.loads((folder / "jobs.json").read_text()).items():
-    wordzoo.train(
-        name, folder / "data.csv", folder / name, strategy="mirrored", devices=["CPU:0", "CPU:1"], **keywords
-    )
+    wordzoo.train(name, out=folder / name, strategy="mirrored", devices=["CPU:0", "CPU:1"], **keywords)
 
 cluster, examples = make_cluster("mirrored", ["CPU:0", "CPU:1"]), made_up.reviews(8)
 with cluster.scope():

@@ -20,26 +20,29 @@ EXACT = {"epochs": 2, "min_steps": 0, "clip_norm": 0.3, "learning_rate": 0.05, "
 @pytest.fixture
 def data(tmp_path):
     made_up.write_csv(tmp_path / "valid.csv", made_up.reviews(30, seed=1))
+    made_up.write_parallel(tmp_path / "pairs", made_up.phrases(65))
     return made_up.write_csv(tmp_path / "data.csv", made_up.reviews(65))
 
 
 def keywords(name, data, **changes):
-    return {
-        **made_up.tiny(name, **EXACT | changes),
-        "valid": str(data.with_name("valid.csv")),
-        "metric": "log_loss",
-    }
+    settings = made_up.tiny(name, **EXACT | changes)
+    if name in made_up.TRANSLATORS:
+        return settings | {
+            "data": f"{data.with_name('pairs.en')},{data.with_name('pairs.de')}",
+            "metric": "perplexity",
+        }
+    return settings | {"data": str(data), "valid": str(data.with_name("valid.csv")), "metric": "log_loss"}
 
 
 def assert_matches_one_device(model, name, data, **changes):
-    expected = wordzoo.train(name, data, **keywords(name, data, **changes)).arrays()
+    expected = wordzoo.train(name, **keywords(name, data, **changes)).arrays()
     for key, array in model.arrays().items():
         if not key.startswith("logit_"):
             np.testing.assert_allclose(array, expected[key], atol=1e-4, err_msg=key)
 
 
 def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path):
-    names = ["kim_cnn", "han"]
+    names = ["kim_cnn", "han", "luong"]
     (tmp_path / "jobs.json").write_text(json.dumps({name: keywords(name, data) for name in names}))
     done = subprocess.run(
         [sys.executable, commands.SUPPORT / "replicas.py", tmp_path], capture_output=True, text=True
@@ -51,9 +54,16 @@ def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path
     assert first != second
 
 
+def test_lanes_match_the_whole_batch(data, monkeypatch):
+    model = wordzoo.train("denil_cnn", **keywords("denil_cnn", data))
+    assert model.lanes == 2
+    monkeypatch.setattr(type(model), "lanes", 1)
+    assert_matches_one_device(model, "denil_cnn", data)
+
+
 def test_accumulation_matches_the_whole_batch(data):
     assert_matches_one_device(
-        wordzoo.train("kim_cnn", data, **keywords("kim_cnn", data, accumulate=3)), "kim_cnn", data
+        wordzoo.train("kim_cnn", **keywords("kim_cnn", data, accumulate=3)), "kim_cnn", data
     )
 
 
@@ -65,7 +75,6 @@ def start_workers(data, *flags):
         commands.spawn(
             "train",
             "--model=kim_cnn",
-            f"--data={data}",
             f"--out={data.with_name(f'worker{index}')}",
             "--strategy=multi_worker",
             *flags,

@@ -16,6 +16,8 @@ from wordzoo.settings import GradientSettings
 from wordzoo.training.cluster import make_cluster
 from wordzoo.training.optimizer import Optimizer
 from wordzoo.training.runner import Plan, Runner
+from wordzoo.translation.job import Lesson as PairLesson
+from wordzoo.translation.job import TranslationJob
 
 NEURAL = [name for name in catalogue.PAPERS if issubclass(catalogue.model_class(name), NeuralClassifier)]
 # Function calls and control flow, which the runtime places by their contents.
@@ -31,6 +33,9 @@ STRUCTURAL = {
 
 
 def step_of(name, plan=None, **settings):
+    if name in made_up.TRANSLATORS:
+        job = TranslationJob(made_up.untrained(name, **settings), PairLesson(*[made_up.phrases(8)] * 2))
+        return Runner(job, make_cluster(), Plan()).step
     examples = made_up.reviews(8)
     job = ClassificationJob(
         made_up.untrained(name, **settings),
@@ -58,15 +63,17 @@ def has_gpu_kernel(node):
 @pytest.mark.skipif(not tf.test.is_built_with_cuda(), reason="only a CUDA build lists GPU kernels")
 @pytest.mark.parametrize(
     ("name", "settings"),
-    [(name, {}) for name in NEURAL]
+    [(name, {"word_dropout": 0.1}) for name in NEURAL]
+    + [(name, {}) for name in made_up.TRANSLATORS]
     + [
+        ("luong", {"window": "local_p"}),
         ("kim_cnn", {"optimizer": "adadelta"}),
         ("weighted_mil", {"encoder": "tfidf", "optimizer": "momentum"}),
     ],
 )
 def test_every_op_of_a_training_step_has_a_gpu_kernel(name, settings):
     with execution.tracing(gpu=True):
-        step = step_of(name, dropout=0.1, word_dropout=0.1, vector_dropout=0.1, clip_norm=1, **settings)
+        step = step_of(name, dropout=0.1, vector_dropout=0.1, clip_norm=1, **settings)
     lacking = {
         (node.op, node.attr["T"].type)
         for node in nodes(step)

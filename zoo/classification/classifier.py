@@ -15,6 +15,7 @@ from wordzoo.examples import Examples
 from wordzoo.layers import execution
 from wordzoo.model import Serving, ZooModel
 from wordzoo.settings import Settings
+from wordzoo.text.inputs import strings_of
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
 _TEXT = tf.TensorSpec([None], tf.string, "text")
@@ -27,6 +28,7 @@ _EXPLAINED_AT_ONCE = 1 << 16  # characters
 class Classifier(ZooModel):
     """A subclass gives `logits` and `attribute`. Most papers get both from `NeuralClassifier`."""
 
+    task = "classify"
     part_bytes: ClassVar[int] = 1 << 16  # of text computed together, so that its tensors stay in the cache
 
     def __init__(
@@ -39,8 +41,6 @@ class Classifier(ZooModel):
         self.targets = targets if isinstance(targets, Targets) else targets_from(targets)
         self.logit_scale = self.add_weight((), "ones", trainable=False, name="logit_scale")
         self.logit_shift = self.add_weight((), "zeros", trainable=False, name="logit_shift")
-        self.seen: np.ndarray | None = None  # fingerprints of the training texts, where they are known
-        self._memory = _Memory()
 
     def logits(self, words: Words, training: bool = False) -> tf.Tensor:
         """[texts, targets], before calibration."""
@@ -49,15 +49,6 @@ class Classifier(ZooModel):
     def attribute(self, words: Words, direction: tf.Tensor) -> Attribution:
         """Share out the sum of `direction` × logits among words and sentences."""
         raise NotImplementedError
-
-    @classmethod
-    def needs_vectors(cls, settings: Any) -> bool:
-        return False
-
-    @classmethod
-    def with_vectors(cls, settings: Any, dimensions: int) -> Any:
-        """The settings for a start from pretrained vectors."""
-        raise UserError("This model has no word vectors, so it takes no --vectors.")
 
     def lookup_tables(self) -> list[Any]:
         return []
@@ -193,7 +184,7 @@ class Classifier(ZooModel):
 
     def predict(self, texts: Any, **keras_options: Any) -> list[dict[str, Any]]:
         """A dictionary a text: `label`, `confidence` and `probabilities`, or `ratings`."""
-        return [record for records in self.stream(chunks(_strings(texts))) for record in records]
+        return [record for records in self.stream(chunks(strings_of(texts))) for record in records]
 
     def score(self, examples: Examples) -> dict[str, Any]:
         """Scores against the examples' own labels, beside the majority baseline."""
@@ -207,7 +198,7 @@ class Classifier(ZooModel):
         if label is not None and label not in self.targets.names:
             raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
         explained = []
-        for batch in chunks(_strings(texts), _EXPLAINED_AT_ONCE):
+        for batch in chunks(strings_of(texts), _EXPLAINED_AT_ONCE):
             tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
             outputs = {name: value.numpy() for name, value in tensors.items()}
             explained += explanation.records(batch, outputs, self.targets.records(outputs))
@@ -216,26 +207,3 @@ class Classifier(ZooModel):
     def summarize(self, texts: Any, share: float = 0.2, count: int | None = None) -> list[str]:
         """Each text's weightiest sentences in their order: `count` of them, or else `share`, at least one."""
         return [explanation.summary(explained, share, count) for explained in self.explain(texts)]
-
-
-class _Memory:
-    """Traced graphs and their tables, out of sight of Keras's tracking."""
-
-    def __init__(self) -> None:
-        self.graphs: dict[str, Any] = {}
-        self.tables: dict[Hashable, execution.DerivedTable] = {}
-        self.fingerprints: list[bytes] = []  # of the weights that the tables were built from
-
-
-def _strings(texts: Any) -> Iterator[str]:
-    """Texts from a string, a list, an array, a column, a tensor or a `tf.data.Dataset`."""
-    if isinstance(texts, tf.data.Dataset):
-        texts = (text for batch in texts.as_numpy_iterator() for text in np.ravel(np.array(batch, object)))
-    elif isinstance(texts, tf.Tensor):
-        texts = texts.numpy()
-    if isinstance(texts, Mapping) or getattr(texts, "ndim", 1) > 1:
-        raise UserError("Give the texts as one list or one column, not as a table.")
-    for text in [texts] if isinstance(texts, str | bytes) else texts:
-        if not isinstance(text, str | bytes):
-            raise UserError(f"Every text must be a string, but one is {text!r:.60}.")
-        yield text if isinstance(text, str) else text.decode(errors="replace")

@@ -5,14 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import tensorflow as tf
 
+from wordzoo import segments
 from wordzoo.classification.neural import Batch, NeuralClassifier
 from wordzoo.text.tokenizer import as_tensor, chunks, tokenize
-
-
-def _ranges(bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """bounds[row] up to bounds[row + 1], for all rows, joined."""
-    sizes = bounds[rows + 1] - bounds[rows]
-    return np.arange(sizes.sum()) + np.repeat(bounds[rows] - (np.cumsum(sizes) - sizes), sizes)
 
 
 class Corpus:
@@ -24,11 +19,12 @@ class Corpus:
         self.whole = Batch(*(np.concatenate(column) for column in zip(*parts, strict=True)))
         self._sentence_bounds = np.concatenate([[0], np.cumsum(self.whole.sentences)])
         self._word_bounds = np.concatenate([[0], np.cumsum(self.whole.lengths)])[self._sentence_bounds]
+        self.sizes = np.diff(self._word_bounds)
 
     def take(self, rows: np.ndarray) -> Batch:
         ids, lengths, sentences = self.whole
         return Batch(
-            ids[_ranges(self._word_bounds, rows)],
-            lengths[_ranges(self._sentence_bounds, rows)],
+            ids[segments.ranges(self._word_bounds, rows)],
+            lengths[segments.ranges(self._sentence_bounds, rows)],
             sentences[rows],
         )

@@ -41,6 +41,7 @@ class DenilCnn(NeuralClassifier):
 
     settings_class = DenilCnnSettings
     reads_sentences = True
+    lanes = 2
 
     def build_layers(self) -> None:
         settings = self.settings

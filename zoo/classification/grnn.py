@@ -88,6 +88,7 @@ class LstmGrnn(_Grnn):
     """A sentence is the last state of an LSTM over its words."""
 
     settings_class = LstmGrnnSettings
+    lanes = 2
 
     def build_layers(self) -> None:
         super().build_layers()

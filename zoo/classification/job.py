@@ -13,6 +13,7 @@ from wordzoo.classification.neural import Batch, NeuralClassifier
 from wordzoo.classification.targets import Ratings, Targets
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.layers import execution
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class ClassificationJob:
         self._corpus = Corpus(model, lesson.train.texts)
         self._encoded = model.targets.encode(lesson.train)
         model.adapt(self._corpus.whole)
+        self.lanes = 1 if execution.on_gpu() else model.lanes
         self.batch_spec = (
             Batch(*[tf.TensorSpec([None], tf.int32)] * 3),
             tf.TensorSpec([None, *self._encoded.shape[1:]], tf.float32),
@@ -77,6 +79,13 @@ class ClassificationJob:
     def batches(self, random: np.random.Generator) -> list[np.ndarray]:
         order, size = random.permutation(len(self._encoded)), self.model.settings.batch_size
         return [order[start : start + size] for start in range(0, len(order), size)]
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Dealt by length, so that the lanes take equally long."""
+        if self.lanes > 1:
+            rows = rows[np.argsort(self._corpus.sizes[rows], kind="stable")]
+        turn = np.arange(len(rows)) % (2 * self.lanes)
+        return [rows[np.minimum(turn, 2 * self.lanes - 1 - turn) == lane] for lane in range(self.lanes)]
 
     def batch(self, rows: np.ndarray) -> tuple[Batch, np.ndarray]:
         return self._corpus.take(rows), self._encoded[rows]

@@ -22,7 +22,7 @@ class KimCnnSettings(NeuralSettings):
 
     # which word vectors train; --vectors turns rand into non_static
     variant: Literal["rand", "static", "non_static", "multichannel"] = "rand"
-    dimensions: int = 300
+    dimensions: int = 300  # of a word vector; narrower --vectors are widened to it, unless static
     widths: tuple[int, ...] = (3, 4, 5)  # of the filters, in words
     filters: int = 100  # for each width
     max_norm: float = 3.0
@@ -55,7 +55,9 @@ class KimCnn(NeuralClassifier):
     @classmethod
     def with_vectors(cls, settings: Any, dimensions: int) -> Any:
         variant = "non_static" if settings.variant == "rand" else settings.variant
-        changes = {"dimensions": dimensions, "variant": variant}
+        # Narrow vectors would starve the filters, so where they train they get further, random columns.
+        widest = dimensions if variant == "static" else max(dimensions, settings.dimensions)
+        changes = {"dimensions": widest, "variant": variant}
         if variant == "static":  # the filters must do all the learning, so untouched defaults grow
             defaults, longer = KimCnnSettings(), {"min_steps": 2500, "learning_rate": 0.003}
             changes |= {

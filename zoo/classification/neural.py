@@ -71,6 +71,7 @@ class NeuralClassifier(Classifier):
 
     settings_class: ClassVar[type[Settings]] = NeuralSettings
     reads_sentences: ClassVar[bool] = False
+    lanes: ClassVar[int] = 1  # see `training.job.Job`
 
     def __init__(
         self,

@@ -1,19 +1,31 @@
 """The flags and the input and output that several commands share."""
 
+import dataclasses
 import json
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any
 
 from absl import flags
 
-from wordzoo.datasets import TextRow, read_texts
+from wordzoo.datasets import ReadOptions, TextRow, read_texts
 from wordzoo.errors import UserError
+
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # to some readers
+_KINDS = {"classify": ("classifier", "predict"), "translate": ("translator", "translate")}
 
 
 def define_model(values: flags.FlagValues) -> None:
-    flags.DEFINE_string("model", None, "A run, or a SavedModel folder.", values, required=True)
+    flags.DEFINE_string(
+        "model",
+        None,
+        "A run or a SavedModel folder; several translators, with commas.",
+        values,
+        required=True,
+    )
 
 
 def define_json(values: flags.FlagValues) -> None:
@@ -29,23 +41,50 @@ def define_reading(values: flags.FlagValues, labels: bool = True) -> None:
         "manual_dir", None, "Local copies of the named sets (default: $WORDZOO_DATA).", values
     )
     if labels:
-        flags.DEFINE_list("label_column", None, "The label column, or several of 0/1 or of ratings.", values)
+        flags.DEFINE_list(
+            "label_column", None, "The labels, ratings or translations: one column or several.", values
+        )
         flags.DEFINE_string("label_separator", None, "What stands between several labels in a cell.", values)
+    flags.DEFINE_string("language", None, "The source language, in data that has several.", values)
+    flags.DEFINE_string("target_language", None, "The language to translate into, likewise.", values)
 
 
-def define_input(values: flags.FlagValues) -> None:
+def define_search(values: flags.FlagValues) -> None:
+    flags.DEFINE_integer("beam", None, "A translator's beam width; 1 is greedy search.", 1, None, values)
+    flags.DEFINE_float("length_penalty", None, "Higher favours longer translations.", 0, None, values)
+    flags.DEFINE_float(
+        "coverage_penalty", None, "Higher favours attending to all the source.", 0, None, values
+    )
+
+
+def search(values: flags.FlagValues) -> dict[str, Any]:
+    """The search flags that were given."""
+    names = ("beam", "length_penalty", "coverage_penalty")
+    return {name: values[name].value for name in names if values[name].value is not None}
+
+
+def load_model(values: flags.FlagValues, task: str) -> Any:
+    from wordzoo.workflows.loading import load
+
+    model = load(values.model)
+    if model.task != task:
+        kind, command = _KINDS[model.task]
+        raise UserError(f"{values.model} is a {kind}; use it with wordzoo {command}.")
+    return model
+
+
+def define_input(values: flags.FlagValues, labels: bool = False) -> None:
     flags.DEFINE_string(
         "input", None, "A file or folder of texts (default: a text a line on standard input).", values
     )
     flags.DEFINE_list("keep", [], "Columns of the input to repeat in the output.", values)
-    define_reading(values, labels=False)
+    define_reading(values, labels)
 
 
-def reading(values: flags.FlagValues) -> Any:
-    """The `ReadOptions` that the flags give."""
+def reading(values: flags.FlagValues) -> ReadOptions:
     from wordzoo.workflows.options import read_options
 
-    names = ("text_column", "label_column", "label_separator", "encoding", "manual_dir")
+    names = (item.name for item in dataclasses.fields(ReadOptions))
     return read_options({name: values[name].value for name in names if name in values})
 
 
@@ -56,13 +95,27 @@ def input_rows(values: flags.FlagValues, model: Any) -> Iterator[TextRow]:
     return read_texts(source, as_trained(reading(values), model), values.keep)
 
 
-def print_json_lines(records: Sequence[dict[str, Any]]) -> None:
+def input_batches(values: flags.FlagValues, model: Any, characters: int) -> Iterator[list[TextRow]]:
+    """Lines that someone types are answered one by one."""
+    from wordzoo.text.tokenizer import chunks
+
+    rows, copies = tee(input_rows(values, model))
+    typed = values.input is None and sys.stdin.isatty()
+    for texts in chunks((row.text for row in copies), 1 if typed else characters):
+        yield list(islice(rows, len(texts)))
+
+
+def print_lines(lines: Iterable[str]) -> None:
     """Always UTF-8, whatever the locale."""
-    lines = "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records)
-    for separator in "\x85\u2028\u2029":  # some readers take these for line ends
-        lines = lines.replace(separator, f"\\u{ord(separator):04x}")
-    sys.stdout.buffer.write(lines.encode(errors="backslashreplace"))
+    sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode(errors="backslashreplace"))
     sys.stdout.buffer.flush()
+
+
+def print_json_lines(records: Sequence[dict[str, Any]]) -> None:
+    print_lines(
+        _LINE_ENDS.sub(lambda end: f"\\u{ord(end[0]):04x}", json.dumps(record, ensure_ascii=False))
+        for record in records
+    )
 
 
 def with_kept(row: TextRow, record: dict[str, Any]) -> dict[str, Any]:
@@ -71,5 +124,6 @@ def with_kept(row: TextRow, record: dict[str, Any]) -> dict[str, Any]:
 
 
 def refuse_overwriting(source: str | None, output: str | None) -> None:
-    if source and output and Path(source).resolve() == Path(output).resolve():
+    sources = [source, *source.split(",")] if source else []
+    if output and any(Path(path).resolve() == Path(output).resolve() for path in sources):
         raise UserError(f"{output} is the input, and writing there would replace it; give another file.")

@@ -8,11 +8,14 @@ from wordzoo.cli.tables import scores_table
 
 def define(values: flags.FlagValues) -> None:
     common.define_model(values)
-    flags.DEFINE_string("data", None, "Labelled data; of a named set, its test split.", values, required=True)
+    flags.DEFINE_string(
+        "data", None, "Labelled texts or translations; of a named set, its test split.", values, required=True
+    )
     flags.DEFINE_string(
         "html", None, "Also write a page with the confusion matrix and the worst errors.", values
     )
     common.define_reading(values)
+    common.define_search(values)
     common.define_json(values)
 
 
@@ -20,7 +23,9 @@ def run(values: flags.FlagValues) -> None:
     common.refuse_overwriting(values.data, values.html)
     from wordzoo.workflows.evaluation import evaluate
 
-    scores = evaluate(values.model, values.data, values.html, **vars(common.reading(values)))
+    scores = evaluate(
+        values.model, values.data, values.html, **vars(common.reading(values)), **common.search(values)
+    )
     if values.json:
         common.print_json_lines([scores])
     else:

@@ -28,9 +28,8 @@ def run(values: flags.FlagValues) -> None:
     common.refuse_overwriting(values.input, values.html)
     from wordzoo.classification.explanation import summary
     from wordzoo.workflows import pages
-    from wordzoo.workflows.loading import load
 
-    model = load(values.model)
+    model = common.load_model(values, "classify")
     rows, shown = common.input_rows(values, model), []
     if values.html:
         first = list(islice(rows, _MOST_ON_A_PAGE + 1))

@@ -13,9 +13,12 @@ from wordzoo.errors import UserError
 COMMANDS = {
     "list": "Show the models and data sets, or one model's settings",
     "train": "Train a model and export it",
-    "evaluate": "Score a model on labelled data",
+    "evaluate": "Score a model on labelled texts or translations",
     "predict": "Label texts",
     "explain": "Show which sentences and words decided a label",
+    "translate": "Translate texts",
+    "score": "Give the log-probability of given translations",
+    "align": "Show which source words each word of a translation attends to",
     "export": "Publish a model as the next version of a TF Serving folder",
 }
 
@@ -23,7 +26,7 @@ _HELP = {"-h", "--help", "-help", "--helpfull", "--helpshort", "help"}
 
 
 def _overview() -> str:
-    lines = [f"  {name:10}{summary}" for name, summary in COMMANDS.items()]
+    lines = [f"  {name:11}{summary}" for name, summary in COMMANDS.items()]
     return "\n".join(
         [
             "usage: wordzoo COMMAND [--flag=value ...]",

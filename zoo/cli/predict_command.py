@@ -1,6 +1,5 @@
 """wordzoo predict"""
 
-import sys
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
@@ -51,17 +50,16 @@ def _as_columns(record: dict[str, Any], ranked: bool, separator: str) -> dict[st
 
 
 def _batches(values: flags.FlagValues, model: Any, tabular: bool) -> Iterator[list[dict[str, Any]]]:
-    from wordzoo.text.tokenizer import chunks
+    from wordzoo.text.tokenizer import CHUNK_CHARACTERS
 
     waiting: deque[TextRow] = deque()
 
-    def texts() -> Iterator[str]:
-        for row in common.input_rows(values, model):
-            waiting.append(row)
-            yield row.text
+    def texts() -> Iterator[list[str]]:
+        for rows in common.input_batches(values, model, CHUNK_CHARACTERS):
+            waiting.extend(rows)
+            yield [row.text for row in rows]
 
-    typed = values.input is None and sys.stdin.isatty()  # answer each line as it comes
-    for records in model.stream(chunks(texts(), 1) if typed else chunks(texts())):
+    for records in model.stream(texts()):
         if values.top_k or values.threshold is not None:
             records = [_narrowed(record, values.top_k, values.threshold) for record in records]
         if tabular:
@@ -72,9 +70,7 @@ def _batches(values: flags.FlagValues, model: Any, tabular: bool) -> Iterator[li
 
 def run(values: flags.FlagValues) -> None:
     common.refuse_overwriting(values.input, values.output)
-    from wordzoo.workflows.loading import load
-
-    model = load(values.model)
+    model = common.load_model(values, "classify")
     if model.targets.kind == "ratings" and (values.top_k or values.threshold is not None):
         raise UserError("This model gives ratings, not labels, so it takes no --top_k or --threshold.")
     if values.output is None:

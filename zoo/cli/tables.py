@@ -20,7 +20,14 @@ def scores_table(scores: dict[str, Any], title: str) -> str:
     ]
     parts = [
         table(
-            rows, [title, "model", f"majority ({baseline['label']})" if "label" in baseline else "baseline"]
+            rows,
+            [
+                title,
+                "model",
+                f"majority ({baseline['label']})"
+                if "label" in baseline
+                else baseline.get("name", "baseline"),
+            ],
         )
     ]
     for key, heading in (("per_class", "label"), ("per_aspect", "aspect")):
@@ -32,4 +39,6 @@ def scores_table(scores: dict[str, Any], title: str) -> str:
     if "coverage" in scores:
         rows = [[f"{row['threshold']:g}", row["coverage"], row["precision"]] for row in scores["coverage"]]
         parts.append(table(rows, ["confidence at least", "coverage", "precision"]))
+    if "signatures" in scores:
+        parts.append("\n".join(f"{name}: {signature}" for name, signature in scores["signatures"].items()))
     return "\n\n".join(parts)

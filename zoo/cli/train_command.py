@@ -8,14 +8,13 @@ from wordzoo.cli import common
 from wordzoo.cli.tables import scores_table
 from wordzoo.errors import UserError
 
-
 _TEXT_FLAGS = {
-    "model": "A name from `wordzoo list`, or module:Class (default: auto).",
-    "data": "A file, a folder per label, a set's name, or tfds:NAME.",
+    "model": "A name from `wordzoo list`, or module:Class (default: auto; for parallel text, rnnsearch).",
+    "data": "A file, two parallel files as a,b, a folder per label, a set's name, or tfds:NAME.",
     "valid": "Validation data (default: the set's own, or a tenth of --data).",
     "out": "The run's folder. The same command again resumes it.",
     "preset": "paper: start from the paper's settings.",
-    "metric": "Select on accuracy, macro_f1, micro_f1, log_loss, mse or mae.",
+    "metric": "Select on accuracy, macro_f1, micro_f1, log_loss, mse or mae; or on bleu, chrf or perplexity.",
     "class_weights": "'balanced', or label=weight,label=weight.",
     "vectors": "Start from the word vectors of a file or a run.",
     "init_from": "Fine-tune this run or export.",

@@ -1,6 +1,7 @@
 """Keras layers that do no work on padding. Each also takes a padded batch with a Keras mask."""
 
 import wordzoo.runtime  # noqa: F401  # isort: skip
+from wordzoo.layers.attention import SourceAttention
 from wordzoo.layers.convolution import Convolution, ConvolutionAveragePooling, ConvolutionMaxPooling
 from wordzoo.layers.embedding import WordEmbedding
 from wordzoo.layers.packed import Packed, Pooled, built, pool, transform
@@ -27,6 +28,7 @@ __all__ = [
     "Pooled",
     "Recurrent",
     "RecurrentStack",
+    "SourceAttention",
     "WeightedMILPooling",
     "WordEmbedding",
     "built",

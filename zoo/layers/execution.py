@@ -69,9 +69,7 @@ def on_gpu() -> bool:
     return bool(tf.config.get_visible_devices("GPU")) if chosen is None else chosen
 
 
-def product(left: tf.Tensor, right: tf.Tensor, transpose_b: bool = False) -> tf.Tensor:
+def product(left: tf.Tensor, right: tf.Tensor, **transposed: bool) -> tf.Tensor:
     """A large matrix product: the one place where mixed precision applies."""
     dtype = tf.bfloat16 if current().bfloat16 else tf.float32
-    return tf.cast(
-        tf.matmul(tf.cast(left, dtype), tf.cast(right, dtype), transpose_b=transpose_b), tf.float32
-    )
+    return tf.cast(tf.matmul(tf.cast(left, dtype), tf.cast(right, dtype), **transposed), tf.float32)

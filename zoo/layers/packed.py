@@ -102,7 +102,7 @@ class PackedLayer(keras.layers.Layer):
         """Create the weights for inputs [sequences, steps, width]."""
 
 
-def _mask_or_all(inputs: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
+def mask_or_all(inputs: tf.Tensor, mask: tf.Tensor | None) -> tf.Tensor:
     return tf.ones_like(inputs[..., 0], tf.bool) if mask is None else tf.cast(mask, tf.bool)
 
 
@@ -113,7 +113,7 @@ class SequenceLayer(PackedLayer):
         raise NotImplementedError
 
     def call(self, inputs: tf.Tensor, mask: tf.Tensor | None = None, training: bool = False) -> tf.Tensor:
-        mask = _mask_or_all(inputs, mask)
+        mask = mask_or_all(inputs, mask)
         return _scattered(self.packed(Packed.from_padded(inputs, mask), training).values, mask)
 
     def compute_mask(self, inputs: tf.Tensor, previous_mask: tf.Tensor | None) -> tf.Tensor | None:
@@ -127,7 +127,7 @@ class PoolingLayer(PackedLayer):
         raise NotImplementedError
 
     def call(self, inputs: tf.Tensor, mask: tf.Tensor | None = None, training: bool = False) -> tf.Tensor:
-        return self.packed(Packed.from_padded(inputs, _mask_or_all(inputs, mask)), training).vectors
+        return self.packed(Packed.from_padded(inputs, mask_or_all(inputs, mask)), training).vectors
 
     def compute_mask(self, inputs: tf.Tensor, previous_mask: tf.Tensor | None) -> None:
         return None

@@ -24,14 +24,35 @@ CELLS: dict[str, tuple[cells.Cell, Any, dict[str, Any]]] = {
 }
 
 
-class Recurrent(SequenceLayer):
-    """The state at every step; if `bidirectional`, the forward and the backward state side by side."""
+def _biases(cell: Any) -> list[tf.Tensor]:
+    return tf.unstack(tf.reshape(cell.bias.value, [-1, cell.bias.shape[-1]]))
 
-    def __init__(self, units: int, cell: str = "gru", bidirectional: bool = False, **kwargs: Any) -> None:
-        super().__init__({"units": units, "cell": cell, "bidirectional": bidirectional}, **kwargs)
+
+def input_product(cell: Any, rows: tf.Tensor) -> tf.Tensor:
+    """x W + b with a Keras cell's weights."""
+    return tf.nn.bias_add(execution.product(rows, cell.kernel.value), _biases(cell)[0])
+
+
+def recurrent_weights(cell: Any) -> cells.Tensors:
+    """A Keras cell's other weights, as `cells.Cell` takes them."""
+    return (tf.convert_to_tensor(cell.recurrent_kernel.value), *_biases(cell)[1:])
+
+
+class Recurrent(SequenceLayer):
+    """The state at every step; if `bidirectional`, the forward and the backward state side by side.
+
+    With `reverse` it reads from the end, and the states still stand where their inputs stood.
+    """
+
+    def __init__(
+        self, units: int, cell: str = "gru", bidirectional: bool = False, reverse: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(
+            {"units": units, "cell": cell, "bidirectional": bidirectional, "reverse": reverse}, **kwargs
+        )
         if cell not in CELLS:
             raise UserError(f"There is no cell '{cell}'; the cells are {', '.join(CELLS)}.")
-        self.units, self.cell = units, cell
+        self.units, self.cell, self.reverse = units, cell, reverse
         _, layer, options = CELLS[cell]
         self.directions = [
             layer(units, return_sequences=True, dtype="float32", **options) for _ in range(1 + bidirectional)
@@ -40,22 +61,37 @@ class Recurrent(SequenceLayer):
     def build(self, input_shape: tuple[Any, ...]) -> None:
         for layer in self.directions:
             layer.build(input_shape)
+            layer.supports_masking = True  # it does, but Keras says otherwise and warns at every call
 
     def packed(self, sequences: Packed, training: bool = False) -> Packed:
-        run = self._padded_direction if execution.on_gpu() else self._packed_direction
-        states = [run(layer, sequences, bool(number)) for number, layer in enumerate(self.directions)]
+        states = [
+            self._padded_direction(layer, sequences, backward)
+            if execution.on_gpu()
+            else self._packed_direction(layer, sequences, backward, 1)[0]
+            for layer, backward in self._passes()
+        ]
         return sequences.holding(tf.concat(states, 1))
 
-    def _packed_direction(self, layer: Any, sequences: Packed, backward: bool) -> tf.Tensor:
-        def biases() -> list[tf.Tensor]:
-            return tf.unstack(tf.reshape(layer.cell.bias.value, [-1, layer.cell.bias.shape[-1]]))
+    def with_last_state(self, sequences: Packed) -> tuple[Packed, cells.Tensors]:
+        """Also the whole state, an LSTM's memory included, after each sequence. None may be empty."""
+        ends, outputs, last = tf.cumsum(sequences.lengths), [], []
+        for layer, backward in self._passes():
+            states = self._packed_direction(layer, sequences, backward, CELLS[self.cell][0].states)
+            outputs.append(states[0])
+            last.append(
+                [tf.gather(state, ends - sequences.lengths if backward else ends - 1) for state in states]
+            )
+        whole = tuple(tf.concat(parts, 1) for parts in zip(*last, strict=True))
+        return sequences.holding(tf.concat(outputs, 1)), whole
 
-        def project(rows: tf.Tensor) -> tf.Tensor:
-            return tf.nn.bias_add(execution.product(rows, layer.cell.kernel.value), biases()[0])
+    def _passes(self) -> list[tuple[Any, bool]]:
+        """Each Keras layer, and whether it reads backward."""
+        return [(layer, bool(number) != self.reverse) for number, layer in enumerate(self.directions)]
 
-        table, index = sequences.project(id(layer), project)
-        weights = (tf.convert_to_tensor(layer.cell.recurrent_kernel.value), *biases()[1:])
-        return scan(CELLS[self.cell][0], table, index, weights, schedule(sequences, backward))
+    def _packed_direction(self, layer: Any, sequences: Packed, backward: bool, states: int) -> cells.Tensors:
+        table, index = sequences.project(id(layer), lambda rows: input_product(layer.cell, rows))
+        weights, order = recurrent_weights(layer.cell), schedule(sequences, backward)
+        return scan(CELLS[self.cell][0], table, index, weights, order, states)
 
     def _padded_direction(self, layer: Any, sequences: Packed, backward: bool) -> tf.Tensor:
         if not backward:

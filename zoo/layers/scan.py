@@ -77,20 +77,21 @@ def _forward(cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, l
 
 
 def _backward(
-    cell: Cell, slopes: Tensors, d_outputs: tf.Tensor, kernel: tf.Tensor, live: tf.Tensor
+    cell: Cell, slopes: Tensors, d_outputs: Tensors, kernel: tf.Tensor, live: tf.Tensor
 ) -> tf.Tensor:
     """The cell's records in slot order."""
     units, transposed = kernel.shape[0], tf.transpose(kernel)
     slopes_by_step = [_by_step(slope, live) for slope in slopes]
-    d_outputs_by_step = _by_step(d_outputs, live)
+    d_outputs_by_step = [_by_step(d_output, live) for d_output in d_outputs]
     widths = []
 
     def retreat(step: tf.Tensor, d_later: Tensors, records: tf.TensorArray) -> Any:
-        d_output = d_outputs_by_step.read(step)
+        d_own = [d_output.read(step) for d_output in d_outputs_by_step]
         # The sequences that end at this step get nothing from later ones.
-        ended = tf.zeros((tf.shape(d_output) - tf.shape(d_later[0])) + [0, units])
+        ended = tf.zeros((tf.shape(d_own[0]) - tf.shape(d_later[0])) + [0, units])
         d_after = [tf.concat([d_state, ended], 0) for d_state in d_later]
-        d_after[0] += d_output
+        for number, d_output in enumerate(d_own):
+            d_after[number] += d_output
         for d_state in d_after:
             d_state.set_shape([None, units])
         d_before, record = cell.step_back(
@@ -108,15 +109,17 @@ def _backward(
     return _joined(records, widths[0])
 
 
-def scan(cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, order: Schedule) -> tf.Tensor:
-    """The hidden state [positions, units] at every position, whose x W + b is `table[index]`."""
+def scan(
+    cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, order: Schedule, states: int = 1
+) -> Tensors:
+    """The first `states` states [positions, units] at each position, whose x W + b is `table[index]`."""
     rows = tf.gather(index, order.positions)
 
     @tf.custom_gradient
-    def run(table: tf.Tensor, *weights: tf.Tensor) -> tuple[tf.Tensor, Any]:
+    def run(table: tf.Tensor, *weights: tf.Tensor) -> tuple[Tensors, Any]:
         after = _forward(cell, table, rows, weights, order.live)
 
-        def gradient(d_hidden: tf.Tensor) -> Tensors:
+        def gradient(*d_states: tf.Tensor) -> Tensors:
             # Slot s of step t follows slot s - live[t - 1]; step 0 follows the zero row put in front.
             step = segments.ids(order.live)
             earlier = tf.range(tf.size(step)) + 1 - tf.gather(order.live, tf.maximum(step - 1, 0))
@@ -124,12 +127,13 @@ def scan(cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, order
             zeros = tf.zeros([1, weights[0].shape[0]])
             before = tuple(tf.gather(tf.concat([zeros, state], 0), earlier) for state in after)
             slopes = cell.slopes(tf.gather(table, rows), before, after, weights)
-            d_outputs = tf.gather(tf.convert_to_tensor(d_hidden), order.positions)
-            d_outputs.set_shape(after[0].shape)
+            d_outputs = tuple(tf.gather(tf.convert_to_tensor(part), order.positions) for part in d_states)
+            for d_output in d_outputs:
+                d_output.set_shape(after[0].shape)
             records = _backward(cell, slopes, d_outputs, weights[0], order.live)
             d_inputs, *d_weights = cell.gradients(records, slopes, before)
             return tf.math.unsorted_segment_sum(d_inputs, rows, tf.shape(table)[0]), *d_weights
 
-        return tf.gather(after[0], order.slots), gradient
+        return tuple(tf.gather(state, order.slots) for state in after[:states]), gradient
 
     return run(table, *weights)

@@ -28,11 +28,6 @@ def _hashed(tokens: tf.Tensor) -> tf.Tensor:
     return tf.strings.to_hash_bucket_fast(tokens, 1 << 62)
 
 
-def _run_lengths(starts: tf.Tensor) -> tf.Tensor:
-    flags = tf.cast(starts, tf.int32)
-    return segments.counts(tf.cumsum(flags) - 1, tf.reduce_sum(flags))
-
-
 def split_sentences(words: Words) -> Sentences:
     """Every word lands in exactly one sentence; a text without words has none."""
     text = segments.ids(words.lengths)
@@ -47,7 +42,7 @@ def split_sentences(words: Words) -> Sentences:
     leads = tf.equal(trailing, 0) | tf.equal(step, 0)
     group = tf.cumsum(tf.cast(leads, tf.int32))
     ended = tf.math.unsorted_segment_sum(ending, group, tf.size(text) + 1)
-    lengths = _run_lengths(leads & ((tf.gather(ended, group - 1) > 0) | tf.equal(step, 0)))
+    lengths = segments.run_lengths(leads & ((tf.gather(ended, group - 1) > 0) | tf.equal(step, 0)))
     starts = tf.equal(segments.steps(lengths, segments.ids(lengths)) % MAX_WORDS, 0)
     counts = segments.total(tf.cast(starts, tf.int32), text, tf.size(words.lengths))
-    return Sentences(_run_lengths(starts), counts)
+    return Sentences(segments.run_lengths(starts), counts)

@@ -17,19 +17,19 @@ BREAK = "¶"  # the token for <br /> or a blank line
 
 _BREAK_PATTERN = r"(?i:<br ?/?>)|\n[ \t\r]*\n"
 _ABBREVIATIONS = "mrs|mr|ms|dr|prof|st|jr|sr|vs|mt|lt|col|gen|sgt|capt|inc|ltd|corp|approx|nr|bzw|ca|mme|mlle"
-_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _TOKEN_PATTERN = "|".join(
     [
         rf"\b(?:(?i:{_ABBREVIATIONS})\.|(?:[A-Za-z]\.){{2,}}|[A-HJ-Z]\.)",  # Dr.  e.g.  J.
         r"[0-9]+(?:[.,][0-9]+)+",
         r"['’](?i:s|t|re|ve|ll|d|m)\b",
-        rf"[\pP\pS{_UNSPACED_SCRIPTS}]\pM*",
+        rf"[\pP\pS{UNSPACED_SCRIPTS}]\pM*",
         # Control characters and the spaces that are not ASCII, which folding removes or turns into a space.
         r"[\x00-\x08\x0e-\x1f\x7f-\xa0\x{1680}\x{2000}-\x{200b}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}]",
     ]
 )
 _CUT, _STAND_IN = "\x1f", "\x1e"
-_CHUNK_CHARACTERS = 1 << 20
+CHUNK_CHARACTERS = 1 << 20
 
 
 class Words(NamedTuple):
@@ -100,7 +100,7 @@ def as_tensor(texts: Iterable[str | bytes]) -> tf.Tensor:
     return tf.constant(encoded, tf.string)
 
 
-def chunks(texts: Iterable[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[list[str]]:
+def chunks(texts: Iterable[str], characters: int = CHUNK_CHARACTERS) -> Iterator[list[str]]:
     """Consecutive lists of texts of about the given size, so that memory does not follow the input's."""
     chunk: list[str] = []
     size = 0

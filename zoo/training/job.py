@@ -11,9 +11,13 @@ class Job(Protocol):
 
     model: Any
     batch_spec: Any  # the tensor specs of what `batch` returns
+    lanes: int  # parts of a batch that run side by side, because one time loop keeps only one core busy
 
     def batches(self, random: np.random.Generator) -> list[np.ndarray]:
         """The rows of every global batch of one epoch. Each epoch has the same number."""
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The rows of each lane. Some may be empty."""
 
     def batch(self, rows: np.ndarray) -> Any:
         """Arrays for `loss`."""

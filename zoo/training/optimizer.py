@@ -3,7 +3,8 @@
 Each replica applies the same all-reduced gradients to its own copy of a variable, through its handle.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeAlias
 
 import keras
@@ -25,7 +26,7 @@ class Optimizer:
     def __init__(self, model: keras.Model, settings: GradientSettings) -> None:
         self.weights, self._settings = model.trainable_weights, settings
         tables = {id(layer.vectors) for layer in model._flatten_layers() if isinstance(layer, WordEmbedding)}
-        self._by_row = [id(weight) in tables for weight in self.weights]
+        self._by_row = [id(weight) in tables and settings.word_learning_rate > 0 for weight in self.weights]
         self._slots = [
             [tf.Variable(tf.fill(weight.shape[:1], _ADAGRAD_START), trainable=False)]
             if by_row
@@ -35,7 +36,19 @@ class Optimizer:
             ]
             for weight, by_row in zip(self.weights, self._by_row, strict=True)
         ]
-        self.variables = [slot for slots in self._slots for slot in slots]
+        self._averaged = self.weights if settings.averaging else []
+        self._averages = [tf.Variable(weight.numpy(), trainable=False) for weight in self._averaged]
+        self.variables = [slot for slots in self._slots for slot in slots] + self._averages
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Inside, the model has its averaged weights, if it keeps any."""
+        current = [weight.numpy() for weight in self._averaged]
+        for weight, average in zip(self._averaged, self._averages, strict=True):
+            weight.assign(average.numpy())
+        yield
+        for weight, array in zip(self._averaged, current, strict=True):
+            weight.assign(array)
 
     def apply(self, gradients: Sequence[Gradient | None], step: tf.Tensor, pace: tf.Tensor) -> None:
         """One update. `step` counts from 1, and `pace` is the schedule's share of the learning rates."""
@@ -65,8 +78,15 @@ class Optimizer:
                     [slot.handle for slot in slots],
                     gradient,
                     step,
-                    pace * self._settings.learning_rate,
+                    pace * self._settings.peak_rate(),
                 )
+        decay = tf.minimum(self._settings.averaging, step / (step + 9))  # early weights fade quickly
+        for weight, average in zip(self._averaged, self._averages, strict=True):
+            latest, mean = (
+                tf.raw_ops.ReadVariableOp(resource=variable.handle, dtype=tf.float32)
+                for variable in (weight.value, average)
+            )
+            tf.raw_ops.AssignVariableOp(resource=average.handle, value=latest + decay * (mean - latest))
 
     def _update(
         self,

@@ -21,7 +21,7 @@ from wordzoo.training.optimizer import Optimizer
 from wordzoo.training.step import Step
 
 _WARM_UP = 0.03  # of the whole run
-_VALIDATIONS = 10  # at least, evenly spaced; longer runs validate every epoch
+_VALIDATIONS = 10  # at least, evenly spaced; longer runs validate every epoch, or two minutes of a budget
 _STEPS_BETWEEN_CLOCKS = 10  # workers take the time from the chief this often
 
 _log = logging.getLogger("wordzoo")
@@ -64,7 +64,9 @@ class Runner:
         self._steps_per_epoch = len(self._epoch(0))
         epochs = max(self._settings.epochs, math.ceil(self._settings.min_steps / self._steps_per_epoch))
         self._steps = epochs * self._steps_per_epoch
-        self._validations = min(max(_VALIDATIONS, min(epochs, self._steps // 50)), self._steps)
+        self._validations = min(
+            max(_VALIDATIONS, int(min(epochs, self._steps // 50, plan.seconds / 120))), self._steps
+        )
         self._state, self._best = State(), job.model.arrays()
 
     def _epoch(self, number: int) -> list[np.ndarray]:
@@ -115,7 +117,8 @@ class Runner:
                     self._read_clock(origin)
                 due = int(self._progress() * self._validations + 1e-9)
                 if due > state.validations:
-                    scores = self._validate(due) | {"training_loss": float(np.mean(losses))}
+                    with self._optimizer.averaged():
+                        scores = self._validate(due) | {"training_loss": float(np.mean(losses))}
                     losses.clear()
                     self._report(scores, bar, board)
                 bar.update(100 * self._progress() - bar.n)

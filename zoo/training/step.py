@@ -12,7 +12,7 @@ from wordzoo.training.optimizer import Gradient, Optimizer
 
 
 class Step:
-    """A global batch is cut into `accumulate` parts for each replica, and their gradients are summed.
+    """A global batch gives each replica `accumulate` rounds of lanes, whose gradients are summed.
 
     Every worker knows the whole batch, so each part's loss is divided by the global count beforehand.
     """
@@ -25,12 +25,13 @@ class Step:
             seed,
             bfloat16,
         )
-        self._parts = job.model.settings.accumulate
+        self._rounds = job.model.settings.accumulate
+        parts = self._rounds * job.lanes
         self._generators = [
             generator.state for layer in job.model._flatten_layers() for generator in layer._seed_generators
         ]
         # Per replica: its batches; then the step's number, its pace and each batch's factor.
-        self._spec = [([job.batch_spec] * self._parts, tf.TensorSpec([2 + self._parts], tf.float64))] * len(
+        self._spec = [([job.batch_spec] * parts, tf.TensorSpec([2 + parts], tf.float64))] * len(
             cluster.local_replicas
         )
         with cluster.placed():
@@ -40,10 +41,11 @@ class Step:
 
     def __call__(self, rows: np.ndarray, number: int, pace: float) -> tf.Tensor:
         """Update the weights and return the batch's mean loss. `number` counts from 1."""
-        count, inputs = self._cluster.replicas * self._parts, []
+        count, inputs = self._cluster.replicas * self._rounds, []
         factor = 1 / self._job.units(rows)
         for replica in self._cluster.local_replicas:
-            shards = [rows[part::count] for part in range(replica * self._parts, (replica + 1) * self._parts)]
+            rounds = range(replica * self._rounds, (replica + 1) * self._rounds)
+            shards = [lane for part in rounds for lane in self._job.split(rows[part::count])]
             # A part that an uneven batch leaves empty repeats a row at no weight.
             inputs += tf.nest.flatten(
                 [self._job.batch(shard if len(shard) else rows[:1]) for shard in shards]
@@ -69,10 +71,9 @@ class Step:
         losses: list[tf.Tensor] = []
         parts: list[list[Gradient | None]] = []
         for batch, factor in zip(batches, factors, strict=True):
-            # A part starts when the one before has its gradients, and so has freed its activations.
-            earlier = (
-                [getattr(part, "values", part) for part in parts[-1] if part is not None] if parts else []
-            )
+            # A lane's next part starts when its last has its gradients, and so has freed its activations.
+            last = parts[-self._job.lanes] if len(parts) >= self._job.lanes else []
+            earlier = [getattr(part, "values", part) for part in last if part is not None]
             with (
                 tf.control_dependencies(earlier),
                 execution.tracing(bfloat16=self._bfloat16),

@@ -1,4 +1,4 @@
-"""Word vectors from counts: the SVD of positive pointwise mutual information (Levy, Goldberg and Dagan 2015)."""
+"""Word vectors from counts: the SVD of positive pointwise mutual information (Levy et al. 2015)."""
 
 import numpy as np
 import scipy.sparse

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from wordzoo.datasets import ReadOptions, read_examples, splits_of
+from wordzoo.datasets import ReadOptions, read_examples, read_pairs, splits_of
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.pairs import Pairs
+from wordzoo.translation.settings import SearchSettings
 from wordzoo.workflows.loading import load
 from wordzoo.workflows.options import read_options
 from wordzoo.workflows.pages import write_evaluation
 from wordzoo.workflows.splits import fingerprints
+from wordzoo.workflows.translating import check_direction
 
 _log = logging.getLogger("wordzoo")
 
@@ -27,6 +30,13 @@ def as_trained(options: ReadOptions, model: Any) -> ReadOptions:
         preferred_label=tuple(origin.label_columns),
         label_separator=options.label_separator or origin.label_separator,
     )
+
+
+def pairs_for(model: Any, data: Any, options: ReadOptions) -> Pairs:
+    """Read in the model's own direction; of a named set, the test split."""
+    pairs = read_pairs(data, as_trained(options, model), "test")[0]
+    check_direction(pairs, model.languages)
+    return pairs
 
 
 def _test_examples(model: Any, data: Any, options: ReadOptions) -> Examples:
@@ -49,23 +59,32 @@ def _report(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> d
             len(unknown),
             ", ".join(unknown[:5]),
         )
-    scores["seen_in_training"] = (
-        None if model.seen is None else int(np.isin(fingerprints(examples.texts), model.seen).sum())
-    )
-    if scores["seen_in_training"]:
-        _log.warning(
-            "%d of the %d texts also occur in the training data.", scores["seen_in_training"], len(examples)
-        )
-    return scores
+    return scores | _overlap(model, examples.texts)
 
 
-def evaluate(model: Any, data: Any, html: Any = None, **reading: Any) -> dict[str, Any]:
+def _overlap(model: Any, texts: list[str]) -> dict[str, int | None]:
+    seen = None if model.seen is None else int(np.isin(fingerprints(texts), model.seen).sum())
+    if seen:
+        _log.warning("%d of the %d texts also occur in the training data.", seen, len(texts))
+    return {"seen_in_training": seen}
+
+
+def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[str, Any]:
     """Score a model, or the path of one, on `data`; on a named set, its test split.
 
-    `html` names a page to write, with the confusion matrix and the worst errors.
+    `html` names a page to write, with a classifier's confusion matrix and worst errors. `options` say how
+    to read the data, and for a translator also how to search.
     """
-    model = load(model) if isinstance(model, str | os.PathLike) else model
-    examples = _test_examples(model, data, read_options(reading))
+    model = load(model) if isinstance(model, str | os.PathLike | list) else model
+    search = {item.name: options.pop(item.name, None) for item in dataclasses.fields(SearchSettings)}
+    if model.task == "translate":
+        if html is not None:
+            raise UserError("A translator has no evaluation page; wordzoo align --html shows its attention.")
+        pairs = pairs_for(model, data, read_options(options))
+        return {"texts": len(pairs), **model.score(pairs, **search), **_overlap(model, pairs.sources)}
+    if any(value is not None for value in search.values()):
+        raise UserError("This model is a classifier, so it takes no beam and no penalties.")
+    examples = _test_examples(model, data, read_options(options))
     outputs = model.outputs_for(examples.texts)
     scores = _report(model, examples, outputs)
     if html is not None:

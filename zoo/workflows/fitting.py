@@ -1,6 +1,8 @@
-"""From a lesson to one fitted, calibrated classifier."""
+"""From a recipe to one fitted model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import keras
@@ -9,6 +11,7 @@ from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.job import ClassificationJob, Lesson
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.training.cluster import Cluster
+from wordzoo.training.job import Job
 from wordzoo.training.runner import Plan, Runner
 from wordzoo.vectors import WordVectors
 from wordzoo.workflows.starting import start
@@ -24,22 +27,30 @@ class Recipe:
     earlier: Any = None
 
 
+def trained(make_job: Callable[[], Job], cluster: Cluster, plan: Plan) -> Any:
+    """The job's model with its best weights, on one device."""
+    keras.utils.set_random_seed(plan.seed)
+    with cluster.scope():
+        job = make_job()
+    best, model = Runner(job, cluster, plan).run(), job.model
+    if cluster.replicas > 1:
+        model = type(model).from_config(model.get_config())
+    model.assign(best)
+    return model
+
+
 def fit(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> Classifier:
-    """The model is on one device, and its provenance holds its validation scores."""
+    """A calibrated classifier, whose provenance holds its validation scores."""
     kind, settings = recipe.kind, recipe.settings
+    started = partial(start, kind, settings, lesson, recipe.vectors, recipe.earlier)
     if not issubclass(kind, NeuralClassifier):
         model = kind.solve(lesson, settings, plan.started + plan.seconds)
-    else:
+    elif kind.is_solved(settings):
         keras.utils.set_random_seed(plan.seed)
-        with cluster.scope():
-            model = start(kind, settings, lesson, recipe.vectors, recipe.earlier)
-        if kind.is_solved(settings):
-            model.solve_weights(lesson)
-        else:
-            best = Runner(ClassificationJob(model, lesson), cluster, plan).run()
-            if cluster.replicas > 1:
-                model = kind.from_config(model.get_config())
-            model.assign(best)
+        model = started()
+        model.solve_weights(lesson)
+    else:
+        model = trained(lambda: ClassificationJob(started(), lesson), cluster, plan)
     # An offset would undo the class weights' effect on the threshold.
     model.provenance.validation = model.calibrate(lesson.valid, shift=lesson.class_weights is None)
     return model

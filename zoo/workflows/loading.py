@@ -1,12 +1,18 @@
 """Opening a run or an export."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from wordzoo.classification.served import ServedClassifier
 from wordzoo.errors import UserError
 from wordzoo.export import Export, newest_version
+from wordzoo.model import ZooModel
+from wordzoo.translation.ensemble import Ensemble
+from wordzoo.translation.served import ServedTranslator
+from wordzoo.translation.settings import SearchSettings
 from wordzoo.workflows import run_folder
 
 
@@ -21,14 +27,39 @@ def find_export(source: str | os.PathLike[str]) -> Export:
     return Export(version)
 
 
-def load(source: str | os.PathLike[str]) -> Any:
-    """The Keras model of a run, of a SavedModel folder, or of the newest version in a folder of them."""
+def _ensemble(sources: Sequence[Any]) -> Ensemble:
+    members = [source if isinstance(source, ZooModel) else load(source) for source in sources]
+    if not members or any(member.task != "translate" for member in members):
+        raise UserError("Only translators form an ensemble; --model=auto blends classifiers.")
+    for member in members:
+        if isinstance(member, ServedTranslator):
+            raise UserError(f"Import {member.location} before loading it into an ensemble.")
+    first = members[0]
+    model = Ensemble(
+        members, {item.name: getattr(first.settings, item.name) for item in fields(SearchSettings)}
+    )
+    model.provenance, model.seen = replace(first.provenance, validation={}), first.seen
+    return model
+
+
+def load(source: str | os.PathLike[str] | Sequence[Any]) -> Any:
+    """The Keras model of a run, of a SavedModel folder, or of the newest version in a folder of them.
+
+    Several translators, in a list or separated by commas, give their ensemble.
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _ensemble(source)
+    if "," in str(source) and not Path(source).exists():
+        return _ensemble(str(source).split(","))
     export = find_export(source)
-    if export.model_class() is None:
-        model = ServedClassifier(export.saved_model(), export.config["targets"], export.name)
-        model.provenance = export.provenance
-    else:
+    model: ZooModel
+    if export.model_class() is not None:
         model = export.rebuild()
+    elif "targets" in export.config:
+        model = ServedClassifier(export.saved_model(), export.config["targets"], export.name)
+    else:
+        model = ServedTranslator(export.saved_model(), export.config, export.name)
+    model.provenance = export.provenance
     runs = [
         folder for folder in export.folder.resolve().parents[1:2] if (folder / run_folder.RECORD).exists()
     ]

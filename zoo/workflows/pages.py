@@ -1,4 +1,4 @@
-"""Self-contained HTML pages: highlighted texts, and an evaluation with its worst errors."""
+"""Self-contained HTML pages: highlighted texts, alignments, and an evaluation with its worst errors."""
 
 import os
 from collections.abc import Iterator
@@ -39,6 +39,10 @@ def _write(path: str | os.PathLike[str], **content: Any) -> None:
 
 def write_explanations(path: str | os.PathLike[str], explained: list[dict[str, Any]]) -> None:
     _write(path, title="Explanations", texts=explained)
+
+
+def write_alignments(path: str | os.PathLike[str], aligned: list[dict[str, Any]]) -> None:
+    _write(path, title="Alignments", pairs=aligned)
 
 
 def write_evaluation(

@@ -6,25 +6,31 @@ from typing import Any
 from wordzoo import catalogue
 from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.neural import NeuralClassifier
+from wordzoo.datasets import is_parallel
 from wordzoo.errors import UserError
+from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.loading import load
 from wordzoo.workflows.options import TrainOptions
 from wordzoo.workflows.starting import vectors_of
 
 
-def recipe_of(model: Any, options: TrainOptions) -> Recipe:
+def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
     kind = catalogue.model_class(model) if isinstance(model, str) else model
     earlier = (
         load(options.init_from) if isinstance(options.init_from, str | os.PathLike) else options.init_from
     )
-    kind = kind or (catalogue.model_class("auto") if earlier is None else type(earlier))
-    if not (isinstance(kind, type) and issubclass(kind, Classifier)):
-        raise UserError(f"{model} is not a subclass of wordzoo's Classifier.")
+    if kind is None and earlier is None:
+        parallel = options.reading.target_language or is_parallel(data)
+        kind = catalogue.model_class("rnnsearch" if parallel else "auto")
+    kind = kind or type(earlier)
+    if earlier is None and not (isinstance(kind, type) and issubclass(kind, Classifier | EncoderDecoder)):
+        raise UserError(f"{model} is not a subclass of wordzoo's Classifier or EncoderDecoder.")
     name = catalogue.name_of(kind)
     if earlier is not None:
         _check_fine_tuning(kind, earlier, options)
     settings = kind.settings_class() if earlier is None else earlier.settings
+    settings = settings.changed(settings.WITH_MINUTES if options.minutes else {})
     settings = settings.changed(settings.PAPER if options.preset else {}).changed(options.set)
     if kind.is_solved(settings):
         refused = {
@@ -50,7 +56,7 @@ def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
     if hasattr(earlier, "location"):
         raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
     name = catalogue.name_of(type(earlier))
-    if not isinstance(earlier, NeuralClassifier):
+    if not isinstance(earlier, NeuralClassifier | EncoderDecoder):
         raise UserError(
             f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."
         )

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -10,9 +11,11 @@ from scipy.sparse.csgraph import connected_components
 
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.pairs import Pairs
 
 _HELD_OUT = 10  # one part in this many
-_MOST_HELD_OUT = 10_000
+
+Rows = TypeVar("Rows", Examples, Pairs)
 
 
 def fingerprints(texts: Iterable[str]) -> np.ndarray:
@@ -21,7 +24,7 @@ def fingerprints(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in plain), "<u8")
 
 
-def _units(examples: Examples) -> np.ndarray:
+def _units(examples: Rows) -> np.ndarray:
     """A number for each row, shared by the rows that must stay together."""
     texts = np.unique(fingerprints(examples.texts), return_inverse=True)[1]
     if examples.groups is None:
@@ -31,7 +34,7 @@ def _units(examples: Examples) -> np.ndarray:
     return np.unique(connected_components(links, directed=False)[1][texts], return_inverse=True)[1]
 
 
-def _strata(examples: Examples) -> np.ndarray:
+def _strata(examples: Rows) -> np.ndarray:
     """Each row's rarest label."""
     if examples.labels is None:
         return np.zeros(len(examples), int)
@@ -44,7 +47,7 @@ def _strata(examples: Examples) -> np.ndarray:
     )
 
 
-def _dealt(examples: Examples, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _dealt(examples: Rows, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each row's unit; the units shuffled within their strata; and the stratum of each of those."""
     units = _units(examples)
     strata = np.full(units.max() + 1, np.iinfo(int).max)
@@ -54,23 +57,22 @@ def _dealt(examples: Examples, seed: int) -> tuple[np.ndarray, np.ndarray, np.nd
     return units, order, strata[order]
 
 
-def _divided(examples: Examples, held: np.ndarray) -> tuple[Examples, Examples]:
+def _divided(examples: Rows, held: np.ndarray) -> tuple[Rows, Rows]:
     return examples.take(np.flatnonzero(~held)), examples.take(np.flatnonzero(held))
 
 
-def hold_out(examples: Examples, seed: int) -> tuple[Examples, Examples]:
+def hold_out(examples: Rows, seed: int, most: int = 10_000) -> tuple[Rows, Rows]:
     """Training and validation parts. A label's only text always stays in training."""
     units, order, strata = _dealt(examples, seed)
     spare = order[np.bincount(strata)[strata] > 1]
     if not len(spare):
-        raise UserError(
-            "No label has two different texts, so none can be held out; add rows or give --valid."
-        )
-    stride = max(_HELD_OUT, -(-len(examples) // _MOST_HELD_OUT))
+        lack = "No label has" if examples.labels else "There are not"
+        raise UserError(f"{lack} two different texts, so none can be held out; add rows or give --valid.")
+    stride = max(_HELD_OUT, -(-len(examples) // most))
     return _divided(examples, np.isin(units, spare[min(stride // 2, len(spare) - 1) :: stride]))
 
 
-def folds_of(examples: Examples, count: int, seed: int) -> Iterator[tuple[Examples, Examples]]:
+def folds_of(examples: Rows, count: int, seed: int) -> Iterator[tuple[Rows, Rows]]:
     """The rest and the fold, for each of `count` folds."""
     units, order, _ = _dealt(examples, seed)
     if not 2 <= count <= len(order):

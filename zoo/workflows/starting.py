@@ -68,7 +68,8 @@ def start(
     given = vectors.matrix[[rows[words[position]] for position in found]]
     given -= given.mean(0) if len(given) > 1 else 0
     matrix = model.embedding.vectors.numpy()  # the other words keep their random start
-    matrix[found + 1] = given * _GIVEN_SCALE / (given.std() or 1)
+    widening = (matrix.shape[1] / given.shape[1]) ** 0.5
+    matrix[found + 1, : given.shape[1]] = given * _GIVEN_SCALE * widening / (given.std() or 1)
     model.start_from_vectors(matrix)
     return model
 

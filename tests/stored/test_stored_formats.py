@@ -1,0 +1,35 @@
+import json
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import wordzoo
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
+def stored(request, tmp_path):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path, json.loads((tmp_path / "expected.json").read_text())
+
+
+def test_finished_runs_give_their_recorded_results(stored):
+    folder, expected = stored
+    for run, logits in expected["logits"].items():
+        np.testing.assert_allclose(
+            wordzoo.load(folder / run).raw_logits(expected["texts"]), logits, atol=1e-3, err_msg=run
+        )
+    for run, scores in expected["scores"].items():
+        records = wordzoo.load(folder / run).score_pairs(expected["texts"], expected["texts"])
+        np.testing.assert_allclose([record["score"] for record in records], scores, rtol=1e-3, err_msg=run)
+
+
+def test_a_stopped_run_resumes(stored, caplog):
+    folder, expected = stored
+    settings = json.loads((folder / "stopped/run.json").read_text())["settings"]
+    with caplog.at_level("INFO", "wordzoo"):
+        model = wordzoo.train("kim_cnn", folder / "data.csv", folder / "stopped", set=settings)
+    assert any(message.startswith("Resuming") for message in caplog.messages)
+    np.testing.assert_allclose(model.raw_logits(expected["texts"]), expected["logits"]["kim_cnn"], atol=1e-3)
