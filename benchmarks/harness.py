@@ -3,10 +3,12 @@
 import json
 import os
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -69,6 +71,27 @@ def race(
         }
         for task, by_name in results.items()
     }
+
+
+def train(model: str, data: str, out: Path, flags: list[str]) -> list[str]:
+    """The minutes and the peak GB of a fresh `wordzoo train`."""
+    shutil.rmtree(out, ignore_errors=True)
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "wordzoo",
+        "train",
+        f"--model={model}",
+        f"--data={data}",
+        f"--out={out}",
+    ]
+    start = time.perf_counter()
+    process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL, env=STOCK_ENVIRONMENT)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Training {model} failed.")
+    return [f"{(time.perf_counter() - start) / 60:.1f}", f"{usage.ru_maxrss / 1e6:.2f}"]
 
 
 def show(title: str, rows: list[list[Any]], headers: list[str]) -> None:

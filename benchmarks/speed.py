@@ -32,6 +32,8 @@ SAVED = Contender("wordzoo, SavedModel", "zoo_saved_model.py", environment=tuple
 STOCK = Contender("wordzoo, SavedModel, TensorFlow's default threads", "zoo_saved_model.py")
 TORCH = Contender("PyTorch", "pytorch.py", peer_packages=True)
 KERAS = Contender("usual Keras", "usual_keras.py")
+NESTED = Contender("Keras with TimeDistributed", "usual_keras.py", environment=(("TIME_DISTRIBUTED", "1"),))
+KERAS_FORMS = {"kim_cnn": [KERAS], "han": [KERAS, NESTED]}
 
 
 def compare(name: str, data: str) -> None:
@@ -60,7 +62,7 @@ def compare(name: str, data: str) -> None:
             "request": request,
         }
         results = harness.race(
-            contenders | ({KERAS: ["train"]} if name in ("kim_cnn", "han") else {}), job, ROUNDS
+            contenders | {form: ["train"] for form in KERAS_FORMS.get(name, [])}, job, ROUNDS
         )
     rows = []
     for task, by_name in results.items():
@@ -72,7 +74,7 @@ def compare(name: str, data: str) -> None:
                 continue
             peers = [
                 peer.name
-                for peer in (TORCH, KERAS)
+                for peer in (TORCH, KERAS, NESTED)
                 if peer.name in by_name and contender.startswith("wordzoo")
             ]
             ratios = ", ".join(f"{result['rate'] / by_name[peer]['rate']:.1f}× {peer}" for peer in peers)

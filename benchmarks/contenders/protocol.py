@@ -1,4 +1,4 @@
-"""A contender's side of `harness.race`. It needs only the standard library."""
+"""A contender's side of `harness.race`."""
 
 import json
 import os
@@ -39,6 +39,27 @@ def latency(answer: Callable[[str], Any], texts: Sequence[str]) -> Task:
 
     answer(texts[0])
     return measure
+
+
+def translator_tasks(
+    train: Callable[[], Any], tokens: int, translate: Callable[..., list[str]], parameters: int
+) -> dict[str, Task]:
+    """`translate` takes texts and a beam width, by default 5."""
+    import sacrebleu
+
+    splits = job()
+    test = splits["test"][0]
+
+    def bleu(split: str, beam: int) -> float:
+        return sacrebleu.corpus_bleu(translate(splits[split][0], beam), splits[split][1:]).score
+
+    scores = {"validation": bleu("validation", 1), "test": bleu("test", 5), "parameters": parameters / 1000}
+    return {
+        "train": throughput(train, tokens),
+        "beam": throughput(lambda: translate(test), len(test)),
+        "one text": throughput(lambda: [translate([text]) for text in test[:100]], 100),
+        "scores": lambda: scores,
+    }
 
 
 def serve(tasks: dict[str, Task]) -> None:

@@ -1,5 +1,7 @@
 """The same architectures as tutorials write them: padded to a fixed size, and trained with `fit` and Adam."""
 
+import os
+
 import keras
 import numpy as np
 import protocol
@@ -31,9 +33,15 @@ def han() -> tuple[keras.KerasTensor, keras.KerasTensor, np.ndarray]:
     for grid, text in zip(padded, job["ids"], strict=True):
         grid[: len(text)] = keras.utils.pad_sequences(text[:SENTENCES], SENTENCE_WORDS)
     inputs = keras.Input(padded.shape[1:], dtype="int32")
-    sentences = level(
-        layers.Embedding(words, settings["dimensions"])(keras.ops.reshape(inputs, (-1, SENTENCE_WORDS)))
-    )
+    embedding = layers.Embedding(words, settings["dimensions"])
+    if os.environ.get("TIME_DISTRIBUTED"):
+        sentence = keras.Input((SENTENCE_WORDS,), dtype="int32")
+        return (
+            inputs,
+            level(layers.TimeDistributed(keras.Model(sentence, level(embedding(sentence))))(inputs)),
+            padded,
+        )
+    sentences = level(embedding(keras.ops.reshape(inputs, (-1, SENTENCE_WORDS))))
     return inputs, level(keras.ops.reshape(sentences, (-1, SENTENCES, sentences.shape[-1]))), padded
 
 
