@@ -1,16 +1,17 @@
 """`nbsvm` and `auto` beside scikit-learn and fastText, from raw text to a test score.
 
 usage: python benchmarks/whole_jobs.py nbsvm,svm imdb
-       python benchmarks/whole_jobs.py auto,svm,fasttext trec mr reuters 20newsgroups gnad10k
+       python benchmarks/whole_jobs.py auto,svm,fasttext trec mr:1 reuters 20newsgroups gnad10k
 
-A set with no test split is scored on five folds, which share its three minutes. Against each other,
-nbsvm and svm run three rounds.
+A set with no test split is scored on five folds, or as `SET:N` on the first N of them. Each fit has three
+minutes. Against each other, nbsvm and svm run three rounds.
 """
 
 import os
 import statistics
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import harness
@@ -40,9 +41,9 @@ contenders = {
     ZOO: [name for name in methods if name in ("nbsvm", "auto")],
     PEERS: [name for name in methods if name in ("svm", "fasttext")],
 }
-for data in sys.argv[2:]:
-    parts, results = list(parts_of(data)), []
-    for train, test in parts:
+for data, _, count in (argument.partition(":") for argument in sys.argv[2:]):
+    results = []
+    for train, test in islice(parts_of(data), int(count or FOLDS)):
         job = {
             "texts": train.texts,
             "labels": train.labels,
@@ -51,7 +52,7 @@ for data in sys.argv[2:]:
         }
         job |= {
             "multi_label": train.multi_label,
-            "seconds": SECONDS // len(parts),
+            "seconds": SECONDS,
             "threads": joblib.cpu_count(),
         }
         results.append(

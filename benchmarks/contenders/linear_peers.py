@@ -78,14 +78,11 @@ def fasttext_autotuned() -> Predictor:
         train, valid = (
             written(Path(folder, name), part) for name, part in zip(("train", "valid"), parts, strict=True)
         )
-        model = fasttext.train_supervised(
-            train,
-            autotuneValidationFile=valid,
-            autotuneDuration=job["seconds"],
-            thread=job["threads"],
-            verbose=0,
-            **options,
-        )
+        options |= {"autotuneValidationFile": valid, "autotuneDuration": job["seconds"]}
+        try:
+            model = fasttext.train_supervised(train, thread=job["threads"], verbose=0, **options)
+        except RuntimeError:  # its last fit sometimes diverges, so it gets a second search
+            model = fasttext.train_supervised(train, thread=job["threads"], verbose=0, seed=1, **options)
 
     def predict(new: list[str]) -> np.ndarray:
         scores = np.full((len(new), rows.shape[1]), -1.0)
