@@ -1,4 +1,4 @@
-"""`rnnsearch` beside JoeyNMT's attention GRU on Multi30k en-de, with the same widths and vocabulary size.
+"""`rnnsearch` beside JoeyNMT's attention GRU on Multi30k en-de, with as many parameters and pieces.
 
 usage: python benchmarks/beside_joeynmt.py [MINUTES [SETTING=VALUE ...]]
 
@@ -26,6 +26,8 @@ import wordzoo
 from wordzoo.datasets import read_pairs
 
 DATA, PIECES, ROUNDS = "multi30k/en-de", 8000, 3
+# JoeyNMT's output layer is 256 wide and untied. These give ours that width, and the whole model its size.
+EQUAL_SIZE = {"pieces": PIECES, "dimensions": 256, "units": 304}
 JOEY = Contender("JoeyNMT", "joeynmt_model.py", peer_packages=True)
 ZOO = Contender("wordzoo", "zoo_translator.py")
 
@@ -70,7 +72,7 @@ def joey_config(folder: Path) -> dict[str, Any]:
             "batch_size": 64,
             "batch_type": "sentence",
             "epochs": 100,
-            "validation_freq": 454,
+            "validation_freq": 460,  # about an epoch
             "logging_freq": 20,
             "early_stopping_metric": "bleu",
         },
@@ -138,7 +140,7 @@ def train_zoo(out: Path, minutes: float) -> tuple[float, list[tuple[float, float
 
 
 minutes, folder = float(sys.argv[1]) if sys.argv[1:] else 30, harness.RUNS / "beside-joeynmt"
-settings = {"pieces": PIECES} | dict(argument.split("=") for argument in sys.argv[2:])
+settings = EQUAL_SIZE | dict(argument.split("=") for argument in sys.argv[2:])
 pairs = {split: read_pairs(DATA, split=split)[0] for split in ("train", "validation", "test")}
 shutil.rmtree(folder, ignore_errors=True)
 folder.mkdir(parents=True)
@@ -150,7 +152,7 @@ results = harness.race({own: ["train", "beam", "one text", "scores"] for own in 
 
 
 def compared(title: str, joey: float, zoo: float) -> list[str]:
-    return [title, f"{joey:,.1f}", f"{zoo:,.1f}", f"{zoo / joey:.2f}" if joey else ""]
+    return [title, f"{joey:,.1f}", f"{zoo:,.1f}", f"{zoo / joey:.3g}" if joey else ""]
 
 
 def raced(title: str, task: str, key: str) -> list[str]:

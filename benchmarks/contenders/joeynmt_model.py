@@ -1,6 +1,7 @@
 """JoeyNMT's own modules and search, on the checkpoint that `joeynmt train` left."""
 
 import copy
+import logging
 from pathlib import Path
 
 import protocol
@@ -9,6 +10,7 @@ from joeynmt.config import load_config, parse_global_args
 from joeynmt.data import load_data
 from joeynmt.prediction import predict, prepare
 
+logging.disable(logging.INFO)  # two lines for each call would be timed too
 job = protocol.job()
 config = load_config(Path(job["config"]))
 config["testing"]["load_model"] = str(Path(config["model_dir"], "latest.ckpt"))

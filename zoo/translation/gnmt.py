@@ -26,6 +26,7 @@ class GnmtSettings(TranslationSettings):
         "batch_size": 3500,
         "clip_norm": 5.0,
         "weight_decay": 0.0,
+        "dropout": 0.2,
         "vector_dropout": 0.0,
         "label_smoothing": 0.0,
         "beam": 8,

@@ -22,9 +22,11 @@ class LuongSettings(Seq2seqSettings):
         "depth": 4,
         "reading": "reversed",
         "window": "local_p",
+        "learning_rate": 0.001,
         "batch_size": 3500,
         "clip_norm": 5.0,
         "weight_decay": 0.0,
+        "dropout": 0.2,
         "vector_dropout": 0.0,
         "label_smoothing": 0.0,
     }

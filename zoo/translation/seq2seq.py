@@ -23,6 +23,7 @@ class Seq2seqSettings(TranslationSettings):
         "dimensions": 1000,
         "units": 1000,
         "depth": 4,
+        "learning_rate": 0.001,
         "batch_size": 3500,
         "clip_norm": 5.0,
         "weight_decay": 0.0,

@@ -30,9 +30,9 @@ class TranslationSettings(SearchSettings, GradientSettings):
     epochs: int = 20  # passes over the training data; 100 with --minutes
     min_steps: int = 1000
     batch_size: int = 1400  # target pieces a step, over all replicas
-    learning_rate: float = 0.004
+    learning_rate: float = 0.003
     word_learning_rate: float = 0.0
-    weight_decay: float = 0.05
+    weight_decay: float = 0.1
     clip_norm: float = 1.0
     patience: int = 0
     averaging: float = 0.99
@@ -45,8 +45,8 @@ class TranslationSettings(SearchSettings, GradientSettings):
     dimensions: int = 128  # of a piece's vector
     units: int = 256  # of a recurrent layer
     cell: Literal["gru", "gru_reset_before", "lstm", "rnn", "irnn"] = "gru"  # of all recurrent layers
-    vector_dropout: float = 0.2  # on the pieces' vectors
-    dropout: float = 0.2  # between layers, and before the output layer
+    vector_dropout: float = 0.25  # on the pieces' vectors
+    dropout: float = 0.3  # between layers, and before the output layer
     label_smoothing: float = 0.1  # probability spread over all pieces
 
     refine: bool = False  # GNMT's second stage: reward sampled translations by GLEU; needs --init_from
