@@ -42,7 +42,7 @@ def joey_config(folder: Path) -> dict[str, Any]:
         "tokenizer_cfg": {"model_file": str(folder / "pieces.model")},
     }
     layers = {"type": "recurrent", "rnn_type": "gru", "hidden_size": 256, "num_layers": 1, "dropout": 0.2}
-    layers |= {"embeddings": {"embedding_dim": 128}}
+    layers |= {"embeddings": {"embedding_dim": 128, "scale": True}}  # unscaled, it learns far more slowly
     return {
         "name": "peer",
         "joeynmt_version": "2.3.0",
