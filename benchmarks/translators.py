@@ -1,10 +1,9 @@
 """Test BLEU of translators on Multi30k. The runs stay in runs/benchmarks.
 
-usage: python benchmarks/translators.py en-de --minutes=60 rnnsearch
-       python benchmarks/translators.py en-de --minutes=10
+usage: python benchmarks/translators.py en-de --minutes=10 [ROW ...]
 
-With no model named: all five papers, and what reversal, an ensemble and refinement add. A model can have
-settings, as in `luong,window=local_p`.
+A row is a model with any settings, as in `luong,window=local_p`. `gnmt,refine=true` starts from the run of
+`gnmt`, and `luong+gnmt` is an ensemble of earlier runs. With no row: all five papers and their variants.
 """
 
 import os
@@ -21,6 +20,7 @@ from wordzoo.datasets import read_pairs
 from wordzoo.files import split_lines
 
 PAPERS = ["rnn_encdec", "seq2seq,reading=forward", "seq2seq", "rnnsearch", "luong", "gnmt"]
+EXTRAS = ["gnmt,refine=true", "rnnsearch+luong+gnmt"]
 
 direction, *models = (argument for argument in sys.argv[1:] if not argument.startswith("--"))
 flags = [argument for argument in sys.argv[1:] if argument.startswith("--")]
@@ -47,14 +47,16 @@ def run_of(title: str) -> Path:
     return harness.RUNS / f"{title.replace(',', '-')}-{direction}"
 
 
-def row(title: str, *extra: str) -> list[str]:
+def row(title: str) -> list[str]:
+    if "+" in title:
+        return [title, *scores(list(map(run_of, title.split("+"))))]
     name, *settings = title.split(",")
-    costs = harness.train(name, data, run_of(title), [*flags, *(f"--set={own}" for own in settings), *extra])
+    own = [f"--set={setting}" for setting in settings]
+    if "refine=true" in settings:
+        own.append(f"--init_from={run_of(name)}")
+    costs = harness.train(name, data, run_of(title), flags + own)
     return [title, *scores(run_of(title)), *costs]
 
 
-rows = [row(title) for title in models or PAPERS]
-if not models:
-    rows.append(["ensemble of the last three", *scores(list(map(run_of, PAPERS[-3:])))])
-    rows.append(row("gnmt,refine=true", f"--init_from={run_of('gnmt')}"))
+rows = [row(title) for title in models or PAPERS + EXTRAS]
 harness.show(data, rows, ["model", "BLEU, lowercased Moses tokens", "cased sacreBLEU", "minutes", "peak GB"])

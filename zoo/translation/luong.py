@@ -31,6 +31,8 @@ class LuongSettings(Seq2seqSettings):
         "label_smoothing": 0.0,
     }
 
+    learning_rate: float = 0.004
+    dimensions: int = 192
     depth: int = 1
     reading: Literal["reversed", "forward", "both"] = "both"  # of the source; both: half the units each way
     # how a decoder state is compared with the source's
