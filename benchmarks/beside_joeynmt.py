@@ -2,7 +2,8 @@
 
 usage: python benchmarks/beside_joeynmt.py [MINUTES [SETTING=VALUE ...]]
 
-JoeyNMT trains for MINUTES (30), and wordzoo for a quarter of that. The two models then race.
+JoeyNMT trains for MINUTES (30), and wordzoo for a quarter of that. The two models then race. With 0
+minutes, those of the last run race again.
 """
 
 import json
@@ -142,10 +143,11 @@ def train_zoo(out: Path, minutes: float) -> tuple[float, list[tuple[float, float
 minutes, folder = float(sys.argv[1]) if sys.argv[1:] else 30, harness.RUNS / "beside-joeynmt"
 settings = EQUAL_SIZE | dict(argument.split("=") for argument in sys.argv[2:])
 pairs = {split: read_pairs(DATA, split=split)[0] for split in ("train", "validation", "test")}
-shutil.rmtree(folder, ignore_errors=True)
-folder.mkdir(parents=True)
-joey_rate, joey_logged = train_joey(folder, minutes)
-zoo_rate, curve = train_zoo(folder / "wordzoo", minutes / 4)
+if minutes:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    joey_rate, joey_logged = train_joey(folder, minutes)
+    zoo_rate, curve = train_zoo(folder / "wordzoo", minutes / 4)
 job = {"config": str(folder / "config.yaml"), "export": str(folder / "wordzoo"), "pairs": 1280}
 job |= {split: [own.sources, own.targets] for split, own in pairs.items()}
 results = harness.race({own: ["train", "beam", "one text", "scores"] for own in (JOEY, ZOO)}, job, ROUNDS)
@@ -159,17 +161,18 @@ def raced(title: str, task: str, key: str) -> list[str]:
     return compared(title, *(results[task][own.name][key] for own in (JOEY, ZOO)))
 
 
-goal = max(joey_logged, results["scores"][JOEY.name]["validation"])
-reached = min((seconds for seconds, bleu in curve if bleu >= goal), default=float("inf"))
 rows = [
     raced("thousand parameters", "scores", "parameters"),
-    compared("whole training, target tokens/s", joey_rate, zoo_rate),
-    raced("steps on sorted batches, target tokens/s", "train", "rate"),
-    compared(f"seconds to greedy validation BLEU {goal:.1f}", 60 * minutes, reached),
     raced("test BLEU, beam 5", "scores", "test"),
+    raced("steps on sorted batches, target tokens/s", "train", "rate"),
     raced("beam 5, sentences/s", "beam", "rate"),
     raced("beam 5, one at a time, sentences/s", "one text", "rate"),
 ]
-harness.show(
-    f"JoeyNMT for {minutes:g} minutes, wordzoo for {minutes / 4:g}", rows, ["", "JoeyNMT", "wordzoo", "ratio"]
-)
+if minutes:
+    goal = max(joey_logged, results["scores"][JOEY.name]["validation"])
+    reached = min((seconds for seconds, bleu in curve if bleu >= goal), default=float("inf"))
+    rows += [
+        compared("whole training, target tokens/s", joey_rate, zoo_rate),
+        compared(f"seconds to greedy validation BLEU {goal:.1f}", 60 * minutes, reached),
+    ]
+harness.show("Multi30k, English to German", rows, ["", "JoeyNMT", "wordzoo", "ratio"])

@@ -62,7 +62,9 @@ def searched(model, sources, beam, alpha=0.0, beta=0.0, temperature=0.0):
         tf.as_string(tf.range(len(sources))),
     )
     options = Search(*map(tf.constant, (beam, alpha, beta, temperature)))
-    found = tf.function(lambda: search(model, source, options, keys + "/"), autograph=False)()
+    found = tf.function(
+        lambda: search(model, model.decoder(), source, options, keys + "/"), autograph=False
+    )()
     return [
         [
             (tuple(ids[:length]), log_prob, cut)

@@ -14,6 +14,7 @@ from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.layers import execution
 from wordzoo.model import Serving, ZooModel
+from wordzoo.parts import in_parts
 from wordzoo.settings import Settings
 from wordzoo.text.inputs import strings_of
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
@@ -21,7 +22,6 @@ from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 _TEXT = tf.TensorSpec([None], tf.string, "text")
 _LABEL = tf.TensorSpec([None], tf.string, "label")
 _WORTH_TABLES = 1 << 19  # characters from which projecting the whole vocabulary once is the quicker way
-_PARALLEL_PARTS = 4
 _EXPLAINED_AT_ONCE = 1 << 16  # characters
 
 
@@ -90,20 +90,8 @@ class Classifier(ZooModel):
             tf.cumsum(tf.cast(sizes, tf.int64), exclusive=True) // part_bytes
         )
         counts = tf.pad(counts, [[0, 1 - tf.minimum(tf.size(counts), 1)]])  # an empty batch is one empty part
-        ends = tf.cumsum(counts)
-
-        def compute(part: tf.Tensor, results: tf.TensorArray) -> Any:
-            return part + 1, results.write(
-                part, self.logits(tokenize(texts[ends[part] - counts[part] : ends[part]]))
-            )
-
-        results = tf.TensorArray(
-            tf.float32, tf.size(counts), infer_shape=False, element_shape=[None, len(self.targets)]
-        )
-        _, results = tf.while_loop(
-            lambda part, _: part < tf.size(counts), compute, (0, results), parallel_iterations=_PARALLEL_PARTS
-        )
-        return tf.ensure_shape(results.concat(), [None, len(self.targets)])
+        (logits,) = in_parts(counts, lambda rows: [self.logits(tokenize(texts[rows]))], [tf.float32])
+        return tf.ensure_shape(logits, [None, len(self.targets)])
 
     def _explain(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
         return explanation.outputs(self, texts, labels)

@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from wordzoo import segments
+from wordzoo.parts import in_parts
 from wordzoo.text.paragraphs import Lines, sentences_of
 from wordzoo.text.subwords import Pieces, Subwords
 from wordzoo.translation.search import Search, search
@@ -16,31 +17,22 @@ MAX_PIECES = 1024  # a longer sentence continues as a new one; a longer text can
 TOO_LONG = f"A text to score or align can have at most {MAX_PIECES} pieces; give its sentences one by one."
 
 _PART_PIECES = 2000  # times the beam, computed together
-_PARALLEL_PARTS = 4
 
 
-def _in_parts(
+def _by_cost(
     costs: tf.Tensor, compute: Callable[[tf.Tensor], list[tf.Tensor]], specs: list[tf.TensorSpec]
 ) -> list[tf.Tensor]:
     """`compute(rows)` on groups of like cost, side by side. Memory does not follow the size of the batch."""
     order = tf.argsort(costs, stable=True)
     parts = tf.cumsum(tf.cast(tf.gather(costs, order), tf.int64)) // _PART_PIECES
-    bounds = tf.concat([[0], tf.cumsum(tf.unique_with_counts(parts).count)], 0)
-    count = tf.size(bounds) - 1
-
-    def run(part: tf.Tensor, results: list[tf.TensorArray]) -> Any:
-        computed = compute(order[bounds[part] : bounds[part + 1]])
-        return part + 1, [result.write(part, new) for result, new in zip(results, computed, strict=True)]
 
     def all_parts() -> list[tf.Tensor]:
-        results = [tf.TensorArray(spec.dtype, count, infer_shape=False) for spec in specs]
-        _, results = tf.while_loop(
-            lambda part, _: part < count, run, (0, results), parallel_iterations=_PARALLEL_PARTS
-        )
-        return [tf.gather(result.concat(), tf.math.invert_permutation(order)) for result in results]
+        sizes, dtypes = tf.unique_with_counts(parts).count, [spec.dtype for spec in specs]
+        joined = in_parts(sizes, lambda rows: compute(order[rows]), dtypes)
+        return [tf.gather(tensor, tf.math.invert_permutation(order)) for tensor in joined]
 
     joined = tf.cond(
-        count > 0,
+        tf.size(costs) > 0,
         all_parts,
         lambda: [tf.zeros([0, *[1] * (spec.shape.rank - 1)], spec.dtype) for spec in specs],
     )
@@ -54,7 +46,7 @@ def log_probs(model: Any, source: Pieces, target: Pieces) -> tf.Tensor:
         own = target.take(rows)
         return [tf.math.segment_sum(model.forced(source.take(rows), own)[0], segments.ids(own.lengths + 1))]
 
-    return _in_parts(2 * tf.maximum(source.lengths, target.lengths) + 2, compute, [tf.TensorSpec([None])])[0]
+    return _by_cost(2 * tf.maximum(source.lengths, target.lengths) + 2, compute, [tf.TensorSpec([None])])[0]
 
 
 def _sentences(model: Any, lines: tf.Tensor) -> tuple[Pieces, tf.Tensor, tf.Tensor]:
@@ -73,10 +65,10 @@ def _sentences(model: Any, lines: tf.Tensor) -> tuple[Pieces, tf.Tensor, tf.Tens
 
 def _best(model: Any, source: Pieces, options: Search, keys: tf.Tensor, ranks: tf.Tensor) -> list[tf.Tensor]:
     """The first `ranks` translations: text, log p, truncated, found, and spelt as `encode` would."""
-    vocabulary = model.target_vocabulary
+    vocabulary, decoder = model.target_vocabulary, model.decoder()
 
     def compute(rows: tf.Tensor) -> list[tf.Tensor]:
-        found = search(model, source.take(rows), options, tf.gather(keys, rows))
+        found = search(model, decoder, source.take(rows), options, tf.gather(keys, rows))
         found = tf.nest.map_structure(lambda tensor: tensor[:, :ranks], found)
         ids = tf.reshape(found.ids, [-1, tf.shape(found.ids)[2]])
         pieces = Pieces.from_padded(ids, tf.reshape(found.lengths, [-1]))
@@ -90,7 +82,7 @@ def _best(model: Any, source: Pieces, options: Search, keys: tf.Tensor, ranks: t
     specs = [
         tf.TensorSpec([None, None], dtype) for dtype in (tf.string, tf.float32, tf.bool, tf.bool, tf.bool)
     ]
-    results = _in_parts((source.lengths + 1) * options.beam, compute, specs)
+    results = _by_cost((source.lengths + 1) * options.beam, compute, specs)
     return [tf.reshape(result, [-1, ranks]) for result in results]
 
 
@@ -177,5 +169,5 @@ def align(model: Any, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
         "source_count": source_count,
         "target_words": target_words,
         "target_count": target_count,
-        "alignment": _in_parts(costs, compute, [tf.TensorSpec([None, None, None])])[0],
+        "alignment": _by_cost(costs, compute, [tf.TensorSpec([None, None, None])])[0],
     }

@@ -20,7 +20,8 @@ class RefinementJob(TranslationJob):
         super().__init__(model, lesson)
 
         def draw(source: Pieces, keys: tf.Tensor) -> Pieces:
-            drawn = search(model, source, Search(tf.constant(1), 0.0, 0.0, tf.constant(1.0)), keys)
+            sampling = Search(tf.constant(1), 0.0, 0.0, tf.constant(1.0))
+            drawn = search(model, model.decoder(), source, sampling, keys)
             return Pieces.from_padded(drawn.ids[:, 0], drawn.lengths[:, 0])
 
         self._draw = tf.function(draw, [PIECES_SPEC, tf.TensorSpec([None], tf.string)], autograph=False)

@@ -1,4 +1,4 @@
-"""Beam search and sampling, as one loop inside the graph.
+"""Beam search and sampling, inside the graph.
 
 A hypothesis that has ended stays in the beam and repeats END at no cost. A sentence leaves the loop once
 all of its hypotheses have ended.
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from wordzoo.text.subwords import END, START, Pieces
+from wordzoo.text.subwords import END, START, Pieces, Subwords
 
 # (previous pieces, state, memory, step) to (log p [rows, pieces], next state, attention or None)
 Decoder = Callable[[tf.Tensor, Any, Any, tf.Tensor], tuple[Any, Any, Any]]
@@ -43,13 +43,20 @@ class Hypotheses(NamedTuple):
 
 
 class _Beams(NamedTuple):
-    """The sentences still in the loop. A row is one hypothesis."""
+    """The hypotheses still in the loop, a row each."""
 
-    sentences: tf.Tensor  # int32 [live]
     log_probs: tf.Tensor  # [rows]
     history: tf.Tensor  # int32 [rows, step + 1], from START
     coverage: tf.Tensor  # [rows, positions], the attention so far
     state: Any  # tensors [rows, ...]
+
+
+class _Sources(NamedTuple):
+    """The sentences still in the loop."""
+
+    numbers: tf.Tensor  # int32 [live]
+    limits: tf.Tensor  # int32 [live]
+    keys: tf.Tensor  # string [live]
     memory: Any  # tensors [live, ...]
 
 
@@ -61,12 +68,10 @@ def _true_at(flags: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.reshape(tf.where(flags), [-1]), tf.int32)
 
 
-def _never_blank(log_probs: tf.Tensor, previous: tf.Tensor, space: int) -> tf.Tensor:
-    """END cannot open a sentence or follow a lone space, and a lone space cannot follow another."""
-    rows, after_space = tf.range(tf.size(previous)), tf.equal(previous, space)
-    places = [tf.stack([rows, tf.zeros_like(rows) + piece], 1) for piece in (END, space)]
-    banned = tf.concat([after_space | tf.equal(previous, START), after_space], 0)
-    return tf.tensor_scatter_nd_add(log_probs, tf.concat(places, 0), tf.where(banned, _IMPOSSIBLE, 0.0))
+def _free(nest: Any) -> Any:
+    """A loop's shape invariants: the rows can change, and so can the width of a history."""
+    shapes = tf.nest.map_structure(lambda tensor: tf.TensorShape([None, *tensor.shape[1:]]), nest)
+    return shapes._replace(history=tf.TensorShape([None, None])) if isinstance(nest, _Beams) else shapes
 
 
 def _likeliest(log_probs: tf.Tensor, count: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -91,85 +96,90 @@ def _drawn(log_probs: tf.Tensor, temperature: tf.Tensor, keys: tf.Tensor) -> tup
     return tf.gather(log_probs, pieces, batch_dims=1), pieces
 
 
-def search(model: Any, source: Pieces, options: Search, keys: tf.Tensor) -> Hypotheses:
-    """Translate at least one sentence. `keys`, string [sentences], seed the sampling."""
+def _advanced(
+    decoder: Decoder, vocabulary: Subwords, options: Search, sources: _Sources, step: tf.Tensor, beams: _Beams
+) -> tuple[tf.Tensor, _Beams]:
+    """Steps until a sentence is done. What is the same at each of them is computed before the loop."""
+    beam, live = options.beam, tf.size(sources.numbers)
+    choices, rows = tf.minimum(beam, len(vocabulary)), tf.range(live * beam)
+    limits, firsts = tf.gather(sources.limits, rows // beam)[:, None], rows // beam * beam * choices
+    only_one = tf.where(tf.range(choices) > 0, _IMPOSSIBLE, 0.0)
+    # No translation is blank: END cannot follow START or a lone space, nor a lone space another.
+    banned, after = [END, END, vocabulary.space], [START, vocabulary.space, vocabulary.space]
+    places = tf.stack([tf.tile(rows[:, None], [1, 3]), tf.zeros_like(rows)[:, None] + banned], 2)
+    sampling, by_sentence = options.temperature > 0, tf.stack([live, -1])
+
+    def extend(step: tf.Tensor, beams: _Beams, pieces: tf.Tensor) -> Any:
+        log_probs, state, attention = decoder(pieces, beams.state, sources.memory, step)
+        previous = pieces[:, None]
+        ended = tf.equal(previous, END)
+        to_end = tf.where(ended, 0.0, log_probs[:, END : END + 1])
+        with tf.control_dependencies([to_end]):  # so that the bans are added in place
+            log_probs = tf.tensor_scatter_nd_add(
+                log_probs, places, tf.where(tf.equal(previous, after), _IMPOSSIBLE, 0.0)
+            )
+        values, pieces = tf.cond(
+            sampling,
+            lambda: _drawn(log_probs, options.temperature, sources.keys + tf.as_string(step)),
+            lambda: _likeliest(log_probs, choices),
+        )
+        closing = ended | (step >= limits)
+        totals = beams.log_probs[:, None] + tf.where(closing, to_end + only_one, values)
+        totals, best = tf.math.top_k(tf.reshape(totals, by_sentence), beam)
+        totals, best = tf.reshape(totals, [-1]), tf.reshape(best, [-1]) + firsts
+        pieces = tf.gather(tf.reshape(tf.where(closing, END, pieces), [-1]), best)
+        pieces = tf.where(totals < _IMPOSSIBLE / 2, END, pieces)
+        coverage = beams.coverage if attention is None else beams.coverage + tf.where(ended, 0.0, attention)
+        history, coverage, state = _gathered((beams.history, coverage, state), best // choices)
+        return step + 1, _Beams(totals, tf.concat([history, pieces[:, None]], 1), coverage, state), pieces
+
+    return tf.while_loop(
+        lambda _, __, pieces: ~tf.reduce_any(_done(pieces, by_sentence)),
+        extend,
+        (step, beams, beams.history[:, -1]),
+        shape_invariants=(step.shape, _free(beams), tf.TensorShape([None])),
+    )[:2]
+
+
+def _done(pieces: tf.Tensor, by_sentence: Any) -> tf.Tensor:
+    return tf.reduce_all(tf.reshape(tf.equal(pieces, END), by_sentence), 1)
+
+
+def search(model: Any, decoder: Decoder, source: Pieces, options: Search, keys: tf.Tensor) -> Hypotheses:
+    """Translate at least one sentence with `model.decoder()`. `keys`, a string each, seed the sampling."""
     count, beam, limits = tf.size(source.lengths), options.beam, model.length_limits(source.lengths)
     longest, slots = tf.reduce_max(limits) + 1, tf.range(beam)
-    choices, decoder = tf.minimum(beam, len(model.target_vocabulary)), model.decoder()
 
     def rows_of(sentences: tf.Tensor) -> tf.Tensor:
         return tf.reshape(sentences[:, None] * beam + slots, [-1])
 
-    def extended(step: tf.Tensor, beams: _Beams) -> tuple[_Beams, tf.Tensor]:
-        """The best extensions, with the states still in their old order, and the row that each extends."""
-        previous, live = beams.history[:, -1], tf.size(beams.sentences)
-        log_probs, state, attention = decoder(previous, beams.state, beams.memory, step)
-        ended = tf.equal(previous, END)
-        to_end = tf.where(ended, 0.0, log_probs[:, END])
-        log_probs = _never_blank(log_probs, previous, model.target_vocabulary.space)
-        values, pieces = tf.cond(
-            options.temperature > 0,
-            lambda: _drawn(
-                log_probs, options.temperature, tf.gather(keys, beams.sentences) + tf.as_string(step)
-            ),
-            lambda: _likeliest(log_probs, choices),
-        )
-        at_limit = tf.gather(step >= tf.gather(limits, beams.sentences), tf.range(live * beam) // beam)
-        closing = (ended | at_limit)[:, None]
-        values = tf.where(closing, tf.where(tf.range(choices) > 0, _IMPOSSIBLE, to_end[:, None]), values)
-        totals, best = tf.math.top_k(tf.reshape(beams.log_probs[:, None] + values, [live, -1]), beam)
-        totals, best = (
-            tf.reshape(totals, [-1]),
-            tf.reshape(best + tf.range(live)[:, None] * beam * choices, [-1]),
-        )
-        pieces = tf.gather(tf.reshape(tf.where(closing, END, pieces), [-1]), best)
-        pieces, parents = tf.where(totals < _IMPOSSIBLE / 2, END, pieces), best // choices
-        coverage = beams.coverage
-        if attention is not None:
-            coverage += tf.where(ended[:, None], 0.0, attention)
-        history = tf.concat([tf.gather(beams.history, parents), pieces[:, None]], 1)
-        return _Beams(
-            beams.sentences, totals, history, tf.gather(coverage, parents), state, beams.memory
-        ), parents
-
-    def advance(step: tf.Tensor, beams: _Beams, results: tuple[tf.Tensor, ...]) -> Any:
-        beams, parents = extended(step, beams)
-        done = tf.reduce_all(tf.reshape(tf.equal(beams.history[:, -1], END), [-1, beam]), 1)
+    def retire_next(step: tf.Tensor, sources: _Sources, beams: _Beams, results: tuple[tf.Tensor, ...]) -> Any:
+        step, beams = _advanced(decoder, model.target_vocabulary, options, sources, step, beams)
+        done = _done(beams.history[:, -1], [-1, beam])
         leaving, staying = _true_at(done), _true_at(~done)
         history, *rest = _gathered((beams.history, beams.log_probs, beams.coverage), rows_of(leaving))
-        history = tf.pad(history[:, 1:], [[0, 0], [0, longest - step - 1]], constant_values=END)
-        places, rows = rows_of(tf.gather(beams.sentences, leaving))[:, None], rows_of(staying)
+        history = tf.pad(history[:, 1:], [[0, 0], [0, longest - step]], constant_values=END)
+        places = rows_of(tf.gather(sources.numbers, leaving))[:, None]
         results = tuple(
             tf.tensor_scatter_nd_update(result, places, new)
             for result, new in zip(results, [history, *rest], strict=True)
         )
-        remaining = _Beams(
-            tf.gather(beams.sentences, staying),
-            tf.gather(beams.log_probs, rows),
-            tf.gather(beams.history, rows),
-            tf.gather(beams.coverage, rows),
-            _gathered(beams.state, tf.gather(parents, rows)),
-            _gathered(beams.memory, staying),
-        )
-        return step + 1, remaining, results
+        return step, _gathered(sources, staying), _gathered(beams, rows_of(staying)), results
 
     memory, state = model.begin(source)
-    owners = tf.range(count * beam) // beam
     padding = 1 - tf.sequence_mask(source.lengths + 1, dtype=tf.float32)  # it counts as covered
     first = _Beams(
-        tf.range(count),
         tf.tile(tf.where(slots > 0, _IMPOSSIBLE, 0.0), [count]),
         tf.fill([count * beam, 1], START),
-        tf.gather(padding, owners),
-        _gathered(state, owners),
-        memory,
+        *_gathered((padding, state), tf.range(count * beam) // beam),
     )
-    loop = (tf.constant(0), first, (tf.fill([count * beam, longest], END), first.log_probs, first.coverage))
-    shapes = tf.nest.map_structure(lambda tensor: tf.TensorShape([None, *tensor.shape[1:]]), loop[1:])
-    free = dict.fromkeys(("history", "coverage"), tf.TensorShape([None, None]))
-    shapes = (tf.TensorShape([]), shapes[0]._replace(**free), shapes[1])
-    _, _, (ids, log_probs, coverage) = tf.while_loop(
-        lambda _, beams, __: tf.size(beams.sentences) > 0, advance, loop, shape_invariants=shapes
+    results = (tf.fill([count * beam, longest], END), first.log_probs, first.coverage)
+    loop = (_Sources(tf.range(count), limits, keys, memory), first, results)
+    *_, (ids, log_probs, coverage) = tf.while_loop(
+        lambda _, sources, *__: tf.size(sources.numbers) > 0,
+        retire_next,
+        (tf.constant(0), *loop),
+        shape_invariants=(tf.TensorShape([]), *map(_free, loop)),
     )
     return _ranked(ids, log_probs, coverage, limits, options, model.has_attention)
 
