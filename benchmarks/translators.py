@@ -3,7 +3,8 @@
 usage: python benchmarks/translators.py en-de --minutes=10 [ROW ...]
 
 A row is a model with any settings, as in `luong,window=local_p`. `gnmt,refine=true` starts from the run of
-`gnmt`, and `luong+gnmt` is an ensemble of earlier runs. With no row: all five papers and their variants.
+`gnmt`, `luong+gnmt` is an ensemble of earlier runs, and a run's folder is only scored. With no row: all five
+papers and their variants.
 """
 
 import os
@@ -48,6 +49,8 @@ def run_of(title: str) -> Path:
 
 
 def row(title: str) -> list[str]:
+    if Path(title).is_dir():
+        return [title, *scores(title)]
     if "+" in title:
         return [title, *scores(list(map(run_of, title.split("+"))))]
     name, *settings = title.split(",")
