@@ -29,6 +29,20 @@ def test_batches_hold_every_short_pair_once_by_token_count_with_little_padding(c
     assert sum(len(lane) * lane.max() for lane in lanes) < 1.1 * sum(map(job.units, first))
 
 
+def test_a_large_validation_set_is_sampled_evenly_and_scored_against_its_own_references(monkeypatch):
+    model, valid, asked = made_up.untrained("luong"), made_up.phrases(12_000), []
+    answers = dict(zip(valid.sources, valid.targets, strict=True))
+
+    def predict(texts, beam):
+        asked.extend(texts)
+        return [{"translation": answers[text]} for text in texts]
+
+    monkeypatch.setattr(model, "predict", predict)
+    assert TranslationJob(model, Lesson(PAIRS, valid)).validate()[1]["bleu"] == pytest.approx(100)
+    assert 10_000 < len(model.source_vocabulary.encode_all(asked).ids) < 21_000
+    assert asked == valid.sources[:: round(len(valid) / len(asked))]
+
+
 def test_the_average_is_validated_and_training_goes_on_from_the_latest_weights():
     model = made_up.untrained("luong", averaging=0.15)
     runner, expected = (

@@ -18,6 +18,7 @@ from wordzoo.translation.frame import EncoderDecoder
 PIECES_SPEC = Pieces(*[tf.TensorSpec([None], tf.int32)] * 2)
 
 _BUCKETS = 2  # of like lengths in a batch
+_VALIDATION_PIECES = 20_000  # of source text; translating more would eat a short budget
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class TranslationJob:
                 limit,
             )
         shown = "chrf" if lesson.metric == "chrf" else "bleu"
-        self._scorer = shown, metrics.scorer(shown, lesson.valid.targets)
+        pieces = len(model.source_vocabulary.encode_all(lesson.valid.sources).ids)
+        self._valid = lesson.valid.take(np.arange(0, len(lesson.valid), 1 + pieces // _VALIDATION_PIECES))
+        self._scorer = shown, metrics.scorer(shown, self._valid.targets)
 
     def batches(self, random: np.random.Generator) -> list[np.ndarray]:
         """Buckets of like targets need next to no padding. Two unlike ones make a batch less one-sided."""
@@ -102,7 +105,7 @@ class TranslationJob:
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
         """By greedy search. The perplexity settles ties."""
-        (name, scorer), valid, metric = self._scorer, self._lesson.valid, self._lesson.metric
+        (name, scorer), valid, metric = self._scorer, self._valid, self._lesson.metric
         translations = [record["translation"] for record in self.model.predict(valid.sources, beam=1)]
         scores = {
             name: scorer.corpus_score(translations, None).score,
