@@ -2,28 +2,39 @@
 
 from wordzoo.datasets.alignments import GoldAlignment, read_gold_alignments
 from wordzoo.datasets.catalogue import CATALOGUE, DatasetEntry
+from wordzoo.datasets.corpus import Corpus, read_corpus
+from wordzoo.datasets.label_presence import has_labels
+from wordzoo.datasets.lexicon import read_lexicon
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.pair_reading import read_pairs
 from wordzoo.datasets.reading import TextRow, read_examples, read_labelled, read_texts
 from wordzoo.datasets.sources import entry_of, is_parallel, splits_of
 from wordzoo.datasets.spot import SpotDocument, read_spot
+from wordzoo.datasets.treebank import read_treebank
+from wordzoo.datasets.word_tests import read_word_tests
 from wordzoo.datasets.writing import write_rows
 
 __all__ = [
     "CATALOGUE",
+    "Corpus",
     "DatasetEntry",
     "GoldAlignment",
     "ReadOptions",
     "SpotDocument",
     "TextRow",
     "entry_of",
+    "has_labels",
     "is_parallel",
+    "read_corpus",
     "read_examples",
     "read_gold_alignments",
     "read_labelled",
+    "read_lexicon",
     "read_pairs",
     "read_spot",
     "read_texts",
+    "read_treebank",
+    "read_word_tests",
     "splits_of",
     "write_rows",
 ]

@@ -10,6 +10,11 @@ from wordzoo.errors import UserError
 
 
 def read_spreadsheet(origin: str, data: bytes, options: ReadOptions, find_start: StartFinder) -> Table:
+    """The table in a workbook."""
+    return table_of_grid(origin, read_sheet(origin, data), options, find_start)
+
+
+def read_sheet(origin: str, data: bytes) -> list[tuple[str, ...]]:
     """The visible sheet with the most rows, since the others tend to hold notes and summaries."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -27,8 +32,7 @@ def read_spreadsheet(origin: str, data: bytes, options: ReadOptions, find_start:
         logging.getLogger("wordzoo").warning(
             "Reading sheet %s of %s, not %s.", name, origin, ", ".join(others)
         )
-    grid = [tuple(map(_shown, row)) for row in sheets[name]]
-    return table_of_grid(origin, grid, options, find_start)
+    return [tuple(map(_shown, row)) for row in sheets[name]]
 
 
 def _shown(value: object) -> str:

@@ -4,6 +4,18 @@ from dataclasses import dataclass, replace
 
 TFDS_PREFIX = "tfds:"
 ALL_SPLITS = ("train", "validation", "test")
+# What the sets of each task hold.
+CONTENTS = {
+    "classify": "labelled texts",
+    "translate": "translations",
+    "text": "running text",
+    "treebank": "dependency trees",
+    "tag": "tagged words",
+    "word_tests": "tests of word vectors",
+    "dictionary": "word translations",
+    "concepts": "concepts with sentiment scores",
+}
+TEXT_TASKS = ("text", "classify", "translate", "treebank", "tag")
 
 
 @dataclass(frozen=True)
@@ -14,9 +26,10 @@ class DatasetEntry:
     description: str
     credit: str  # authors and known terms, for model cards
     splits: tuple[str, ...] = ALL_SPLITS
-    task: str = "classify"  # or "translate"
+    task: str = "classify"  # a key of CONTENTS
     pairs: tuple[str, ...] = ()  # a corpus's configs, such as "en-de"
     direction: tuple[str, ...] = ()  # source and target language, where a name gave them
+    unlabelled_splits: tuple[str, ...] = ()  # more training text, for models that need no labels
 
     @property
     def directions(self) -> dict[tuple[str, ...], str]:
@@ -41,6 +54,10 @@ def _corpus(
     names = tuple(pairs.split())
     description = f"{content}: /{', /'.join(names)}, or reversed"
     return DatasetEntry(builder, description, credit, splits, "translate", names)
+
+
+def _word_tests(builder: str, description: str, authors: str) -> DatasetEntry:
+    return DatasetEntry(f"words:{builder}", description, _unlicensed(authors), ("test",), "word_tests")
 
 
 def _unlicensed(authors: str) -> str:
@@ -90,6 +107,7 @@ CATALOGUE: dict[str, DatasetEntry] = {
         "Full movie reviews, positive or negative",
         _unlicensed("Maas et al. 2011"),
         _TRAIN_AND_TEST,
+        unlabelled_splits=("unsupervised",),
     ),
     "tripadvisor": DatasetEntry("tripadvisor:WordzooTripadvisor/stars", "Hotel reviews, 1 to 5 stars", _WANG),
     "tripadvisor/aspects": DatasetEntry(
@@ -144,4 +162,32 @@ CATALOGUE: dict[str, DatasetEntry] = {
         _unlicensed("Och and Ney"),
         ("test",),
     ),
+    "ptb": DatasetEntry(
+        "sequences:WordzooPtb",
+        "Penn Treebank text with 10,000 words, for language models",
+        _unlicensed("Penn Treebank, as prepared by Mikolov"),
+        task="text",
+    ),
+    "ud/en": DatasetEntry(
+        "sequences:WordzooUd/en",
+        "English web text with dependencies and parts of speech",
+        "Universal Dependencies, English EWT; CC BY-SA 4.0",
+        task="treebank",
+    ),
+    "ud/fr": DatasetEntry(
+        "sequences:WordzooUd/fr",
+        "French text with dependencies and parts of speech",
+        "Universal Dependencies, French Sequoia; LGPL-LR",
+        task="treebank",
+    ),
+    "analogy": _word_tests("WordzooAnalogy/words", "Analogies between words", "Mikolov et al. 2013"),
+    "analogy/phrases": _word_tests(
+        "WordzooAnalogy/phrases", "Analogies between phrases", "Mikolov et al. 2013"
+    ),
+    "wordsim": _word_tests(
+        "WordzooWordsim",
+        "13 sets of word pairs, scored by people",
+        "Each set's authors, collected by Faruqui",
+    ),
+    "scws": _word_tests("WordzooScws", "Word pairs in context, scored by people", "Huang et al. 2012"),
 }

@@ -11,6 +11,10 @@ CLEARLY_LONGER = 2.5  # how many times longer than any other a column must be to
 FEW_ROWS = 20  # up to here, every label may well be different
 
 
+class NoSuchColumn(UserError):
+    """No column looks like the text, or like the label."""
+
+
 def locate(table: Table, wanted: Sequence[str]) -> list[int]:
     """The positions of columns that the user gave by name or number."""
     return [_locate_one(table, str(name)) for name in wanted]
@@ -134,7 +138,7 @@ def _only(table: Table, candidates: list[int], role: str) -> int:
             f"The {role} of {table.origin} could be in any of the columns {table.describe(candidates)}: "
             f"choose one or several with --{role}_column."
         )
-    raise UserError(
+    raise NoSuchColumn(
         f"Found no {role} column in {table.origin}, whose columns are {_all_columns(table)}: "
         f"name it with --{role}_column."
     )

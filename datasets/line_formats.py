@@ -49,6 +49,11 @@ def is_fasttext(line: str) -> bool:
     return _FASTTEXT_LABEL.search(line) is not None
 
 
+def without_labels(line: str) -> str:
+    """The text of a line in fastText's format."""
+    return _FASTTEXT_LABEL.sub("", line).strip()
+
+
 def read_fasttext(origin: str, text: str) -> Table:
     """Lines of text with `__label__NAME` words among them."""
     lines = [line for _, line in _numbered_lines(text)]
@@ -56,7 +61,7 @@ def read_fasttext(origin: str, text: str) -> Table:
     several = any(len(found) > 1 for found in labels)
     return labelled_table(
         origin,
-        (_FASTTEXT_LABEL.sub("", line).strip() for line in lines),
+        map(without_labels, lines),
         ((found if several else found[0]) if found else None for found in labels),
     )
 

@@ -48,6 +48,15 @@ def pair_table_of_object(source: Any) -> Table:
     return table_of_columns(ORIGIN, named, text_names=("source",), label_names=("target",))
 
 
+def is_word_lists(source: Any) -> bool:
+    """Whether a source is sentences already cut into words. Lists all of two are (text, label) pairs."""
+    return (
+        isinstance(source, list)
+        and all(isinstance(row, list) and all(isinstance(word, str) for word in row) for row in source)
+        and any(len(row) != 2 for row in source)
+    )
+
+
 def _unnested(name: str, column: Any) -> Iterable[tuple[str, Iterable[Any]]]:
     cells = list(_values(column))
     if not any(isinstance(cell, Mapping) for cell in cells):

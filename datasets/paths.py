@@ -57,7 +57,7 @@ def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False, pa
         return binary_formats.read_parquet(origin, read_bytes(path))
     text = read_lf_text(path, options) if pairs else _read_text(path, options)
     opening = [line.group() for line in islice(re.finditer(r"\S.*", text), OPENING_LINES)]
-    if suffix in JSON_SUFFIXES or (suffix != ".txt" and re.match(r'\s*\{ *"', text)):
+    if is_json(path, text):
         return line_formats.read_json(origin, text, pairs=pairs)
     if suffix not in DELIMITED_SUFFIXES and any(map(line_formats.is_fasttext, opening)):
         return line_formats.read_fasttext(origin, text)
@@ -70,6 +70,12 @@ def read_path(path: Path, options: ReadOptions, *, plain_lines: bool = False, pa
         raise UserError(f"{path} is named like one side of a corpus: {GIVE_TWO_FILES}.")
     grid = read_pair_grid(origin, text) if pairs else delimited.read_grid(origin, text)
     return table_of_grid(origin, grid, options, find_start)
+
+
+def is_json(path: Path, text: str) -> bool:
+    """Whether a file's name, or the start of its text, is that of JSON."""
+    suffix = format_suffix(path)
+    return suffix in JSON_SUFFIXES or (suffix != ".txt" and re.match(r'\s*\{ *"', text) is not None)
 
 
 def read_lf_text(path: Path, options: ReadOptions) -> str:
@@ -88,8 +94,7 @@ def _read_text(path: Path, options: ReadOptions) -> str:
 
 def _read_folder(folder: Path, options: ReadOptions) -> Table:
     """A text a file, labelled with the name of the top folder it lies under."""
-    files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    files = [file for file in files if not any(map(_is_hidden, file.parts))]
+    files = visible_files(folder)
     if labelled := [file for file in files if len(file.parts) > 1]:
         if loose := len(files) - len(labelled):
             logging.getLogger("wordzoo").warning(
@@ -107,6 +112,12 @@ def _read_folder(folder: Path, options: ReadOptions) -> Table:
     if labelled:
         columns["label"] = [file.parts[0] for file in files]
     return replace(table_of_columns(str(folder), columns.items()), text_names=("text",))
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """A folder's files at any depth, in order and relative to it."""
+    files = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+    return [file for file in files if not any(map(_is_hidden, file.parts))]
 
 
 def _is_hidden(name: str) -> bool:

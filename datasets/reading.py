@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from wordzoo.datasets.catalogue import TEXT_TASKS
 from wordzoo.datasets.columns import label_positions, locate, names_of, text_positions
 from wordzoo.datasets.labelling import examples_of
 from wordzoo.datasets.memory import table_of_object
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.pair_reading import pair_table_of
 from wordzoo.datasets.paths import read_path
-from wordzoo.datasets.sources import existing_path, is_named_set, is_parallel, splits_of
+from wordzoo.datasets.sources import check_task, existing_path, is_named_set, is_parallel, splits_of
 from wordzoo.datasets.streams import stream_lines
 from wordzoo.datasets.table import Table
 from wordzoo.errors import UserError
@@ -44,7 +45,8 @@ def read_labelled(
     if is_parallel(source):
         origin = source if isinstance(source, str | os.PathLike) else "The data"
         raise UserError(f"{origin} holds translations, not labelled texts: use it with a translation model.")
-    table = _table_of(source, options, split)
+    check_task(source, ("classify",))
+    table = table_of(source, options, split)
     if not len(table):
         raise UserError(f"{table.origin} has no rows.")
     texts = text_positions(table, options)
@@ -65,6 +67,7 @@ def read_texts(
         if keep:
             raise UserError("Lines on standard input have no columns to --keep: give a file with --input.")
         return (TextRow(line, {}) for line in stream_lines(source, options.encoding))
+    check_task(source, TEXT_TASKS)
     split = "test" if "test" in splits_of(source) else "train"
     source = source.texts if isinstance(source, Examples) else source
     sides: list[int] = []
@@ -72,7 +75,7 @@ def read_texts(
     if not isinstance(source, list | tuple) and is_parallel(source):
         table, sides = pair_table_of(source, options, split)
     else:
-        table = _table_of(source, options, split, plain_lines=not (keep or options.text_column))
+        table = table_of(source, options, split, plain_lines=not (keep or options.text_column))
     if not len(table):
         return iter(())
     kept = {table.names[at] or f"column_{at + 1}": table.texts([at]) for at in locate(table, keep)}
@@ -82,7 +85,8 @@ def read_texts(
     )
 
 
-def _table_of(source: Any, options: ReadOptions, split: str, *, plain_lines: bool = False) -> Table:
+def table_of(source: Any, options: ReadOptions, split: str, *, plain_lines: bool = False) -> Table:
+    """The rows of a named set, a path or an object."""
     if is_named_set(source):
         from wordzoo.datasets.prepared import read_split
 

@@ -1,11 +1,14 @@
 """Telling what a source is: a named set, a path or an object, and of labelled texts or of pairs."""
 
 import os
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from wordzoo.datasets.catalogue import CATALOGUE, TFDS_PREFIX, DatasetEntry, entry_named
+from wordzoo.datasets.catalogue import CATALOGUE, CONTENTS, TFDS_PREFIX, DatasetEntry, entry_named
+from wordzoo.datasets.columns import locate
+from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.parallel_files import is_file, two_paths, user_path
 from wordzoo.datasets.tmx import TMX_SUFFIX
 from wordzoo.errors import UserError
@@ -33,6 +36,23 @@ def splits_of(source: Any) -> tuple[str, ...]:
     from wordzoo.datasets.prepared import tfds_splits
 
     return tfds_splits(source)
+
+
+def check_task(source: Any, tasks: Sequence[str]) -> None:
+    """Refuse a set in the catalogue that serves none of the tasks. The first names what is wanted."""
+    if (entry := entry_of(source)) and entry.task not in tasks:
+        raise UserError(f"{source} holds {CONTENTS[entry.task]}, not {CONTENTS[tasks[0]]}.")
+
+
+def named_columns(
+    name: str, options: ReadOptions, split: str, tasks: Sequence[str], features: str
+) -> list[Sequence[Any]]:
+    """Features, with spaces between their names, of a set that must serve one of the tasks."""
+    check_task(name, tasks)
+    from wordzoo.datasets.prepared import read_split
+
+    table = read_split(name, options, split)
+    return [table.columns[at] for at in locate(table, features.split())]
 
 
 def is_parallel(source: Any) -> bool:

@@ -5,9 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator
 
 from wordzoo.errors import UserError
-from wordzoo.files import BYTE_ORDER_MARK
-
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+from wordzoo.files import BYTE_ORDER_MARK, UTF16_MARKS
 
 
 def stream_lines(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
@@ -26,7 +24,7 @@ def _decoded(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
     decoder = None
     for chunk in stream:
         if decoder is None:
-            encoding = encoding or ("utf-16" if chunk.startswith(_UTF16_MARKS) else "utf-8")
+            encoding = encoding or ("utf-16" if chunk.startswith(UTF16_MARKS) else "utf-8")
             try:
                 decoder = codecs.getincrementaldecoder(encoding)("replace")
             except LookupError as error:

@@ -1,5 +1,6 @@
 """File plumbing shared by readers and writers: gzip, text encodings and atomic replacement."""
 
+import codecs
 import gzip
 import logging
 import os
@@ -13,6 +14,7 @@ from wordzoo.errors import UserError
 
 GZIP_SIGNATURE = b"\x1f\x8b"
 BYTE_ORDER_MARK = "\ufeff"
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Left to choose among all code pages, the detector reads short Western files as Central European.
 # The first that fits wins, since its own ranking can put Windows-1252 before valid UTF-8.
 DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -46,7 +48,7 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
     """Text without its byte-order mark. `origin` names the bytes in messages."""
-    encoding = encoding or _detect_encoding(data, origin)
+    encoding = encoding or detect_encoding(data, origin)
     try:
         return data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
     except LookupError as error:
@@ -55,7 +57,8 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
         raise UserError(f"{origin} is not {encoding} text: name its encoding with --encoding.") from error
 
 
-def _detect_encoding(data: bytes, origin: str) -> str:
+def detect_encoding(data: bytes, origin: str) -> str:
+    """The encoding of a file's bytes, or of a sample that ends on a whole character."""
     from charset_normalizer import from_bytes
 
     matches = from_bytes(

@@ -59,7 +59,7 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
             builder=self,
             description=f"{entry.description}. {entry.credit}.",
             features=tfds.features.FeaturesDict(self.features()),
-            supervised_keys=(self.text_name, labels[0] if len(labels) == 1 else labels),
+            supervised_keys=(self.text_name, labels[0] if len(labels) == 1 else labels) if labels else None,
             disable_shuffling=True,
         )
 
@@ -79,6 +79,19 @@ class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type:
         return super()._make_download_manager(download_dir, download_config)
 
 
+class Unlabelled(Builder, skip_registration=True):
+    """A set with no label to learn."""
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        return ()
+
+
+def configs(*names: str) -> list[Any]:
+    """A builder's configs."""
+    return [tfds.core.BuilderConfig(name=name) for name in names]
+
+
 class Files:
     """A set's source files: local copies if there is a manual folder, and otherwise pinned downloads."""
 
@@ -88,12 +101,13 @@ class Files:
         self._pinned = builder.url_infos
 
     def path(self, name: str) -> Path:
-        """The file that lies at `name` in a manual folder."""
+        """The file that lies at `name` in a manual folder, where it may also be gzipped."""
         if self._manual_dir is None:
             return Path(self._downloads.download(pinned_url(self._pinned, name)))
-        if not (self._manual_dir / name).is_file():
-            raise UserError(f"{name} is missing from {self._manual_dir} (--manual_dir or WORDZOO_DATA).")
-        return self._manual_dir / name
+        for copy in (self._manual_dir / name, self._manual_dir / f"{name}.gz"):
+            if copy.is_file():
+                return copy
+        raise UserError(f"{name} is missing from {self._manual_dir} (--manual_dir or WORDZOO_DATA).")
 
     def lines(self, name: str, encoding: str = "utf-8") -> list[str]:
         """The lines of a text file."""

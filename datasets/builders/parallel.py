@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from wordzoo.datasets.builders.base import Builder, Files, Record
+from wordzoo.datasets.builders.base import Builder, Files, Record, configs
 from wordzoo.datasets.builders.offline import tfds
 from wordzoo.datasets.catalogue import CATALOGUE
 from wordzoo.datasets.parallel_files import check_lengths
@@ -10,7 +10,7 @@ from wordzoo.datasets.parallel_files import check_lengths
 
 def configs_of(corpus: str) -> list[Any]:
     """A config for each pair of languages. Its two directions share it."""
-    return [tfds.core.BuilderConfig(name=pair) for pair in CATALOGUE[corpus].pairs]
+    return configs(*CATALOGUE[corpus].pairs)
 
 
 class Parallel(Builder, skip_registration=True):

@@ -1,0 +1,123 @@
+"""Files with a few words a row, between tabs, commas or just spaces, or in a spreadsheet."""
+
+import csv
+import logging
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wordzoo.datasets.binary_formats import read_sheet
+from wordzoo.datasets.grid import HEADER_SEARCH_ROWS
+from wordzoo.datasets.options import ReadOptions
+from wordzoo.datasets.paths import (
+    DELIMITED_SUFFIXES,
+    FORMAT_SUFFIXES,
+    SPREADSHEET_SUFFIXES,
+    read_path,
+)
+from wordzoo.datasets.text_file import TextFile
+from wordzoo.errors import UserError
+from wordzoo.files import format_suffix, read_bytes
+
+Cells = list[str]
+Fit = Callable[[Cells], bool]  # whether a row has the form that a reader expects
+SEPARATORS = "\t;|, "  # the later are likelier to lie inside a cell
+SAMPLED_LINES = 300
+_DECIMAL_COMMA_AFTER_SPACE = re.compile(r"[^,]* [-+]?\d+,\d+\s*")
+
+
+@dataclass(frozen=True)
+class WordRows:
+    """The rows that are not blank, by line number. None ends with an empty cell."""
+
+    origin: str
+    rows: dict[int, Cells]
+    separator: str = ""
+    header: Cells | None = None
+
+    def fitting(self, fits: Fit, form: str) -> "WordRows":
+        """Without any title, header and comments. Any other row must fit; `form` says how in words."""
+        top = list(self.rows)[:HEADER_SEARCH_ROWS]
+        first = next((number for number in top if fits(self.rows[number])), None)
+        if first is None:
+            raise self.misfit(top[0], form)
+        above = [cells for number, cells in self.rows.items() if number < first]
+        header = self.header
+        if above and header is None and len(above[-1]) == len(self.rows[first]):
+            header = above[-1]
+        if skipped := [cells for cells in above if not cells[0].startswith("#")]:
+            logging.getLogger("wordzoo").warning(
+                "Taking %r in %s as a header or title.", " ".join(skipped[-1]).strip(), self.origin
+            )
+        rows = {}
+        for number, cells in self.rows.items():
+            if number >= first and fits(cells):
+                rows[number] = cells
+            elif number > first and cells not in above and not cells[0].startswith("#"):
+                raise self.misfit(number, form)
+        return replace(self, rows=rows, header=header)
+
+    def misfit(self, number: int, form: str) -> UserError:
+        """The error for one row."""
+        return UserError(f"Line {number} of {self.origin} is not {form}.")
+
+
+def read_word_rows(path: Path, options: ReadOptions, fits: Fit) -> WordRows:
+    """A text file is cut at the separator under which its rows fit."""
+    suffix, separator, header = format_suffix(path), "", None
+    if path.is_dir():
+        raise UserError(f"{path} is a folder: give a file in it.")
+    if suffix in SPREADSHEET_SUFFIXES:
+        grid = [list(row) for row in read_sheet(str(path), read_bytes(path))]
+    elif suffix in FORMAT_SUFFIXES and suffix not in DELIMITED_SUFFIXES:
+        table = read_path(path, options)
+        header = table.names
+        grid = [
+            [part for cell in row for part in ((cell,) if isinstance(cell, str) else cell)]
+            for row in zip(*table.columns, strict=True)
+        ]
+    else:
+        lines = list(TextFile(path, options.encoding).lines())
+        separator = _separator(lines, fits)
+        grid = [_cells(line, separator) for line in lines]
+    rows = {number: cells for number, row in enumerate(grid, 1) if (cells := _trimmed(row))}
+    if not rows:
+        raise UserError(f"{path} has no rows.")
+    while not any(cells[0] for cells in rows.values()):
+        rows = {number: cells[1:] for number, cells in rows.items()}
+    return WordRows(str(path), rows, separator, header)
+
+
+def _separator(lines: list[str], fits: Fit) -> str:
+    filled = [line for line in lines if line.strip()]
+    sample = filled[:: len(filled) // SAMPLED_LINES | 1]
+    votes = {
+        separator: sum(
+            fits(_trimmed(_cells(line, separator)))
+            for line in sample
+            if separator in line and not (separator == "," and _DECIMAL_COMMA_AFTER_SPACE.fullmatch(line))
+        )
+        for separator in SEPARATORS
+    }
+    return next((separator for separator in SEPARATORS if 2 * votes[separator] > max(votes.values())), "\t")
+
+
+def _cells(line: str, separator: str) -> Cells:
+    """Each line is cut alone, because a quotation mark may be a word, and must not swallow the next rows."""
+    if separator == " ":
+        return [cell for cell in line.replace("\t", " ").strip().split(" ") if cell]
+    cells = line.split(separator)
+    if '"' in line:
+        try:
+            unquoted = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
+        except csv.Error:
+            unquoted = cells
+        cells = unquoted if separator != "\t" or len(unquoted) == len(cells) else cells
+    return [cell.strip() for cell in cells]
+
+
+def _trimmed(cells: Cells) -> Cells:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
