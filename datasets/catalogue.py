@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from wordzoo.datasets.languages import tag_of
+
 TFDS_PREFIX = "tfds:"
 ALL_SPLITS = ("train", "validation", "test")
 # What the sets of each task hold.
@@ -29,6 +31,7 @@ class DatasetEntry:
     task: str = "classify"  # a key of CONTENTS
     pairs: tuple[str, ...] = ()  # a corpus's configs, such as "en-de"
     direction: tuple[str, ...] = ()  # source and target language, where a name gave them
+    configs: tuple[str, ...] = ()  # of a family of sets; a name must give one, as in `mvso/fr`
     unlabelled_splits: tuple[str, ...] = ()  # more training text, for models that need no labels
 
     @property
@@ -38,11 +41,13 @@ class DatasetEntry:
 
 
 def entry_named(name: str) -> DatasetEntry | None:
-    """The entry of a name in the catalogue, or of a corpus in one direction, as in `multi30k/de-en`."""
+    """The entry of a name in the catalogue, or of a config or direction of one, as in `multi30k/de-en`."""
     if name in CATALOGUE:
         return CATALOGUE[name]
     corpus, _, languages = name.partition("/")
     entry, direction = CATALOGUE.get(corpus), tuple(languages.split("-"))
+    if entry and languages in entry.configs:
+        return replace(entry, builder=f"{entry.builder}/{languages}", configs=())
     if entry is None or direction not in entry.directions:
         return None
     return replace(entry, builder=f"{entry.builder}/{entry.directions[direction]}", direction=direction)
@@ -56,6 +61,13 @@ def _corpus(
     return DatasetEntry(builder, description, credit, splits, "translate", names)
 
 
+def _family(
+    builder: str, content: str, names: str, credit: str, splits: tuple[str, ...], task: str = "classify"
+) -> DatasetEntry:
+    configs = tuple(names.split())
+    return DatasetEntry(builder, f"{content}: /{', /'.join(configs)}", credit, splits, task, configs=configs)
+
+
 def _word_tests(builder: str, description: str, authors: str) -> DatasetEntry:
     return DatasetEntry(f"words:{builder}", description, _unlicensed(authors), ("test",), "word_tests")
 
@@ -66,6 +78,14 @@ def _unlicensed(authors: str) -> str:
 
 _TRAIN_ONLY, _TRAIN_AND_TEST = ("train",), ("train", "test")
 _SOCHER, _WANG = _unlicensed("Socher et al. 2013"), _unlicensed("Wang, Lu and Zhai 2010")
+_MASAKHANE, _UNER = _unlicensed("Masakhane"), "Universal NER; CC BY-SA"
+MVSO_LANGUAGES = {
+    tag_of(name): name
+    for name in (
+        *("english", "french", "german", "spanish", "italian", "dutch"),
+        *("chinese", "turkish", "russian", "polish", "arabic", "persian"),
+    )
+}
 
 CATALOGUE: dict[str, DatasetEntry] = {
     "mr": DatasetEntry(
@@ -136,6 +156,26 @@ CATALOGUE: dict[str, DatasetEntry] = {
         "Reuters and Carnegie Group; research use only",
         _TRAIN_AND_TEST,
     ),
+    "cls10": _family(
+        "multilingual:WordzooCls10",
+        "Amazon reviews",
+        "en-books en-dvd en-music de-books de-dvd de-music fr-books fr-dvd fr-music",
+        _unlicensed("Prettenhofer and Stein 2010"),
+        _TRAIN_AND_TEST,
+    ),
+    "masakhanews/en": DatasetEntry(
+        "multilingual:WordzooMasakhanews/en", "English news, six topics", _MASAKHANE, _TRAIN_AND_TEST
+    ),
+    "masakhanews/fr": DatasetEntry(
+        "multilingual:WordzooMasakhanews/fr", "French news, five topics", _MASAKHANE, _TRAIN_AND_TEST
+    ),
+    "rcv": _family(
+        "multilingual:WordzooRcv",
+        "Your copy of RCV1 and RCV2",
+        "en de fr es it pt nl da no sv ru zh ja",
+        "Reuters; licensed through NIST",
+        ALL_SPLITS,
+    ),
     "multi30k": _corpus(
         "translation:WordzooMulti30k",
         "Captions",
@@ -162,6 +202,23 @@ CATALOGUE: dict[str, DatasetEntry] = {
         _unlicensed("Och and Ney"),
         ("test",),
     ),
+    "ntrex": _corpus(
+        "translation:WordzooNtrex",
+        "News documents",
+        "en-de en-fr en-es en-cs de-fr de-es de-cs fr-es fr-cs es-cs",
+        "NTREX-128, Microsoft; CC BY-SA 4.0",
+        ("test",),
+    ),
+    "bli": replace(
+        _corpus(
+            "crosslingual:WordzooBli",
+            "Word translations",
+            "en-de en-fr",
+            _unlicensed("Glavaš et al. 2019"),
+            _TRAIN_AND_TEST,
+        ),
+        task="dictionary",
+    ),
     "ptb": DatasetEntry(
         "sequences:WordzooPtb",
         "Penn Treebank text with 10,000 words, for language models",
@@ -179,6 +236,20 @@ CATALOGUE: dict[str, DatasetEntry] = {
         "French text with dependencies and parts of speech",
         "Universal Dependencies, French Sequoia; LGPL-LR",
         task="treebank",
+    ),
+    "universal_ner/en": DatasetEntry(
+        "sequences:WordzooUniversalNer/en", "English named entities", _UNER, _TRAIN_AND_TEST, "tag"
+    ),
+    "universal_ner/de": DatasetEntry(
+        "sequences:WordzooUniversalNer/de", "German named entities", _UNER, ("test",), "tag"
+    ),
+    "mvso": _family(
+        "crosslingual:WordzooMvso",
+        "Adjective-noun pairs with sentiment",
+        " ".join(MVSO_LANGUAGES),
+        _unlicensed("Jou et al. 2015"),
+        _TRAIN_ONLY,
+        "concepts",
     ),
     "analogy": _word_tests("WordzooAnalogy/words", "Analogies between words", "Mikolov et al. 2013"),
     "analogy/phrases": _word_tests(

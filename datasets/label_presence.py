@@ -92,11 +92,16 @@ def _lines_have_labels(file: TextFile, options: ReadOptions) -> bool:
     has_tabs = sum("\t" in line.strip() for line in lines) >= len(table)
     if not has_tabs and not _has_bare_separators(lines):
         return False
-    profiles = [
-        Profile.of(column) for column in table.columns if not any(is_wordy(str(cell)) for cell in column)
-    ]
-    could_be_labels = any(has_tabs or profile.repeats for profile in profiles)
+    could_be_labels = any(_could_be_labels(table.texts([at]), has_tabs) for at in range(len(table.names)))
     return could_be_labels and bool(_label_columns(table, options))
+
+
+def _could_be_labels(cells: list[str], has_tabs: bool) -> bool:
+    if 2 * sum(map(is_wordy, cells)) >= len(cells):
+        return False
+    profile = Profile.of(cells)
+    # The start of a sorted file has one label.
+    return has_tabs or (profile.repeats and (profile.distinct > 1 or " " not in cells[0]))
 
 
 def _first_lines(file: TextFile) -> list[str]:

@@ -26,6 +26,29 @@ def read_pairs(
     """The pairs, and the options with the names of the columns read (none, where they have no names)."""
     options = options or ReadOptions()
     table, positions = pair_table_of(source, options, split)
+    source_name, target_name = (names_of(table, [at]) for at in positions)
+    resolved = replace(options, text_column=source_name, label_column=target_name)
+    return pairs_of(table, positions, options), resolved
+
+
+def read_document_ids(name: str, options: ReadOptions | None = None, split: str = "train") -> list[str]:
+    """The document of each pair that `read_pairs` gives of `ntrex` or `europarl`."""
+    return pair_feature(name, options or ReadOptions(), split, "document")
+
+
+def pair_feature(name: str, options: ReadOptions, split: str, feature: str) -> list[str]:
+    """A further feature of a named corpus, for each pair that `read_pairs` gives."""
+    if not is_named_set(name):
+        raise UserError(f"{name} is not a named corpus, so its pairs have no {feature}.")
+    table, positions = pair_table_of(name, options, split)
+    if feature not in table.names:
+        raise UserError(f"The pairs of {name} have no {feature}.")
+    rows = zip(*(table.texts([at]) for at in (table.names.index(feature), *positions)), strict=True)
+    return [value for value, *sides in rows if all(map(str.strip, sides))]
+
+
+def pairs_of(table: Table, positions: list[int], options: ReadOptions) -> Pairs:
+    """The rows that are blank on neither side."""
     languages = pair_languages(table, options, positions)
     sources, targets = ([text.strip() for text in table.texts([at])] for at in positions)
     is_whole = list(map(all, zip(sources, targets, strict=True)))
@@ -35,9 +58,7 @@ def read_pairs(
         logging.getLogger("wordzoo").warning(
             "Dropped %s of %s pairs of %s: a side is blank.", f"{blanks:,}", f"{len(table):,}", table.origin
         )
-    pairs = Pairs(list(compress(sources, is_whole)), list(compress(targets, is_whole)), languages)
-    source_name, target_name = (names_of(table, [at]) for at in positions)
-    return pairs, replace(options, text_column=source_name, label_column=target_name)
+    return Pairs(list(compress(sources, is_whole)), list(compress(targets, is_whole)), languages)
 
 
 def pair_table_of(source: Any, options: ReadOptions, split: str) -> tuple[Table, list[int]]:
@@ -62,13 +83,18 @@ def pair_table_of(source: Any, options: ReadOptions, split: str) -> tuple[Table,
 def _read_named(name: str, options: ReadOptions, split: str) -> tuple[Table, list[int] | None]:
     if not is_parallel(name):
         raise UserError(f"{name} is not a translation set; `wordzoo list` shows those that are.")
+    name = directed_name(name, options)
     entry = entry_of(name)
-    if entry and not entry.direction:
-        return _read_named(f"{name}/{_direction(name, options)}", options, split)
     from wordzoo.datasets.prepared import read_split
 
     table = read_split(name, options, split)
     return table, locate(table, entry.direction) if entry else None
+
+
+def directed_name(name: str, options: ReadOptions) -> str:
+    """A corpus's name with its direction, which the options give if the name does not."""
+    entry = entry_of(name)
+    return f"{name}/{_direction(name, options)}" if entry and entry.pairs and not entry.direction else name
 
 
 def _direction(corpus: str, options: ReadOptions) -> str:

@@ -29,6 +29,10 @@ def builder_of(name: str) -> Any:
     """The TFDS builder of a catalogue name or of `tfds:NAME`."""
     data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself reads it only on import
     if entry := entry_named(name):
+        if entry.configs:
+            raise UserError(
+                f"{name} has {', '.join(entry.configs)}: choose one, as in {name}/{entry.configs[0]}."
+            )
         module, _, rest = entry.builder.partition(":")
         class_name, _, config = rest.partition("/")
         builder_class = getattr(importlib.import_module(f"wordzoo.datasets.builders.{module}"), class_name)

@@ -70,6 +70,13 @@ def is_parallel(source: Any) -> bool:
     return isinstance(source, Pairs)
 
 
+def _names_in(family: str) -> list[str]:
+    configs = CATALOGUE[family].configs if family in CATALOGUE else ()
+    return [f"{family}/{own}" for own in configs] or [
+        own for own in CATALOGUE if own.startswith(f"{family}/")
+    ]
+
+
 def existing_path(source: str | os.PathLike[str]) -> Path:
     """The path that a source names, or an error that suggests a set's name."""
     path = user_path(source)
@@ -79,6 +86,8 @@ def existing_path(source: str | os.PathLike[str]) -> Path:
     corpus = CATALOGUE.get(name.partition("/")[0])
     if corpus and corpus.pairs and name.count("/") == 1:
         hint = f"that corpus has {', '.join(corpus.pairs)} and their reverses."
+    elif family := [own for own in _names_in(name.partition("/")[0]) if name not in CATALOGUE]:
+        hint = f"there are {', '.join(family)}."
     elif close := get_close_matches(name, CATALOGUE, n=1, cutoff=0.7):
         hint = f"did you mean {close[0]}?"
     else:

@@ -35,28 +35,34 @@ class WordRows:
     rows: dict[int, Cells]
     separator: str = ""
     header: Cells | None = None
+    header_line: int = 0
 
-    def fitting(self, fits: Fit, form: str) -> "WordRows":
-        """Without any title, header and comments. Any other row must fit; `form` says how in words."""
+    def from_first(self, fits: Fit, form: str) -> "WordRows":
+        """Without any title or header above the first row that fits. `form` says in words what does."""
         top = list(self.rows)[:HEADER_SEARCH_ROWS]
         first = next((number for number in top if fits(self.rows[number])), None)
         if first is None:
             raise self.misfit(top[0], form)
-        above = [cells for number, cells in self.rows.items() if number < first]
-        header = self.header
-        if above and header is None and len(above[-1]) == len(self.rows[first]):
-            header = above[-1]
-        if skipped := [cells for cells in above if not cells[0].startswith("#")]:
+        wide = [at for at in top if at < first and len(self.rows[at]) >= len(self.rows[first])]
+        header_line = wide[-1] if wide and self.header is None else 0
+        # A table that names its columns has no title, and what lies under a header is data.
+        start = top[0] if self.header else header_line + 1 if header_line else first
+        if skipped := [self.rows[at] for at in top if at < start and not self.rows[at][0].startswith("#")]:
             logging.getLogger("wordzoo").warning(
                 "Taking %r in %s as a header or title.", " ".join(skipped[-1]).strip(), self.origin
             )
-        rows = {}
-        for number, cells in self.rows.items():
-            if number >= first and fits(cells):
-                rows[number] = cells
-            elif number > first and cells not in above and not cells[0].startswith("#"):
+        rows = {number: cells for number, cells in self.rows.items() if number >= start}
+        return replace(
+            self, rows=rows, header=self.rows.get(header_line, self.header), header_line=header_line
+        )
+
+    def fitting(self, fits: Fit, form: str) -> "WordRows":
+        """Also without comments and repeats of the header. Any other row must fit."""
+        body = self.from_first(fits, form)
+        for number, cells in body.rows.items():
+            if not fits(cells) and cells != body.header and not cells[0].startswith("#"):
                 raise self.misfit(number, form)
-        return replace(self, rows=rows, header=header)
+        return replace(body, rows={number: cells for number, cells in body.rows.items() if fits(cells)})
 
     def misfit(self, number: int, form: str) -> UserError:
         """The error for one row."""
@@ -81,6 +87,9 @@ def read_word_rows(path: Path, options: ReadOptions, fits: Fit) -> WordRows:
         lines = list(TextFile(path, options.encoding).lines())
         separator = _separator(lines, fits)
         grid = [_cells(line, separator) for line in lines]
+        for number, line in enumerate(lines, 1):
+            if separator in ",;" and '"' in line and _unquoted(line, separator) is None:
+                raise UserError(f"Line {number} of {path} has an unclosed or stray quote.")
     rows = {number: cells for number, row in enumerate(grid, 1) if (cells := _trimmed(row))}
     if not rows:
         raise UserError(f"{path} has no rows.")
@@ -106,15 +115,21 @@ def _separator(lines: list[str], fits: Fit) -> str:
 def _cells(line: str, separator: str) -> Cells:
     """Each line is cut alone, because a quotation mark may be a word, and must not swallow the next rows."""
     if separator == " ":
-        return [cell for cell in line.replace("\t", " ").strip().split(" ") if cell]
+        line = line.replace("\t", " ").strip("\r")
+        # Among plain spaces, a no-break space is part of a word.
+        return [cell for cell in line.split(" " if " " in line else "\xa0") if cell]
     cells = line.split(separator)
-    if '"' in line:
-        try:
-            unquoted = next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True))
-        except csv.Error:
-            unquoted = cells
-        cells = unquoted if separator != "\t" or len(unquoted) == len(cells) else cells
+    unquoted = _unquoted(line, separator) if '"' in line else None
+    if unquoted and (separator != "\t" or len(unquoted) == len(cells)):
+        cells = unquoted
     return [cell.strip() for cell in cells]
+
+
+def _unquoted(line: str, separator: str) -> Cells | None:
+    try:
+        return next(csv.reader([line.strip(" ")], delimiter=separator, strict=True, skipinitialspace=True))
+    except csv.Error:
+        return None
 
 
 def _trimmed(cells: Cells) -> Cells:

@@ -1,6 +1,8 @@
 """What all builders share: their description, their files and a stable order of examples."""
 
 import inspect
+import io
+import lzma
 import tarfile
 import zipfile
 import zlib
@@ -10,13 +12,14 @@ from typing import Any, ClassVar
 
 from wordzoo.datasets.builders.offline import tfds
 from wordzoo.datasets.catalogue import CATALOGUE
+from wordzoo.datasets.paths import visible_files
 from wordzoo.errors import UserError
-from wordzoo.files import read_bytes, split_lines
+from wordzoo.files import format_suffix, read_bytes, split_lines
 
 Record = dict[str, Any]
 Splits = dict[str, Iterable[Record]]
 POLARITIES = ("negative", "positive")
-ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".zip")
+ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar", ".zip")
 
 
 class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
@@ -115,20 +118,42 @@ class Files:
 
     def collection(self, folder: str, page: str, download: str | None = None) -> Iterator[tuple[str, bytes]]:
         """The files of a set that comes as one archive. A local copy may have any name, or be unpacked."""
-        if self._manual_dir is None:
-            if download is None:
-                raise UserError(
-                    f"This set has no pinned download: get it from {page}, put it in a folder {folder}, "
-                    "and name that folder's parent with --manual_dir."
-                )
+        if self._manual_dir is None and download:
             return members(self.path(download))
+        local = self._local_folder(folder, page)
+        archives = (path for path in sorted(local.glob("*")) if path.name.endswith(ARCHIVE_SUFFIXES))
+        return members(next(archives, local))
+
+    def licensed(self, folder: str, page: str, suffix: str) -> Iterator[tuple[str, bytes]]:
+        """The files with a suffix in a user's copy, which may be any mix of folders and nested archives."""
+        local = self._local_folder(folder, page)
+        for file in visible_files(local):
+            name = file.as_posix()
+            if name.lower().endswith(ARCHIVE_SUFFIXES):
+                yield from _unpacked(name, local / file, suffix)
+            elif format_suffix(file) == suffix:
+                yield name, read_bytes(local / file)
+
+    def _local_folder(self, folder: str, page: str) -> Path:
+        if self._manual_dir is None:
+            raise UserError(
+                f"This set has no pinned download: get it from {page}, put it in a folder {folder}, "
+                "and name that folder's parent with --manual_dir."
+            )
         local = self._manual_dir / folder
-        entries = sorted(local.glob("*"))
-        if not entries:
+        if not any(local.glob("*")):
             raise UserError(
                 f"{local} (from --manual_dir or WORDZOO_DATA) should hold the archive from {page}."
             )
-        return members(next((path for path in entries if path.name.endswith(ARCHIVE_SUFFIXES)), local))
+        return local
+
+
+def _unpacked(name: str, archive: Path | io.BytesIO, suffix: str) -> Iterator[tuple[str, bytes]]:
+    for own, content in _archived(name, archive):
+        if own.lower().endswith(ARCHIVE_SUFFIXES):
+            yield from _unpacked(f"{name}/{own}", io.BytesIO(content), suffix)
+        elif own.lower().endswith(suffix):
+            yield f"{name}/{own}", content
 
 
 def pinned_url(pinned: dict[str, Any], name: str) -> str:
@@ -150,22 +175,29 @@ def member_named(files: Iterable[tuple[str, bytes]], name: str) -> bytes:
 
 def members(path: Path) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file in a folder or archive. Nothing is unpacked to disk."""
+    if not path.is_dir():
+        return _archived(str(path), path)
+    files = (file for file in path.rglob("*") if file.is_file())
+    return ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
+
+
+def _archived(origin: str, archive: Path | io.BytesIO) -> Iterator[tuple[str, bytes]]:
     try:
-        if path.is_dir():
-            files = (file for file in path.rglob("*") if file.is_file())
-            yield from ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
-        elif zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                yield from (
-                    (name, archive.read(name)) for name in archive.namelist() if not name.endswith("/")
-                )
-        else:
-            with tarfile.open(path) as tar:
-                for member in tar:
-                    if member.isfile() and (content := tar.extractfile(member)):
-                        yield member.name, content.read()
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error) as error:
-        raise UserError(f"{path} is a truncated or damaged archive.") from error
+        with archive.open("rb") if isinstance(archive, Path) else archive as stream:
+            # `is_zipfile` would also accept a plain tar that ends with a zip.
+            is_zip = stream.read(2) == b"PK"
+            stream.seek(0)
+            if is_zip:
+                with zipfile.ZipFile(stream) as zipped:
+                    names = (name for name in zipped.namelist() if not name.endswith("/"))
+                    yield from ((name, zipped.read(name)) for name in names)
+            else:
+                with tarfile.open(fileobj=stream) as tar:
+                    for member in tar:
+                        if member.isfile() and (content := tar.extractfile(member)):
+                            yield member.name, content.read()
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise UserError(f"{origin} is a truncated or damaged archive.") from error
 
 
 def split_of_tenth(number: int) -> str:

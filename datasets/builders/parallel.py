@@ -39,8 +39,9 @@ class Parallel(Builder, skip_registration=True):
         return dict(zip((*self.languages, *self.further_features), map(str.strip, texts), strict=True))
 
 
-def parallel_lines(files: Files, first: str, second: str) -> list[tuple[str, str]]:
-    """The lines of two files, side by side."""
-    left, right = files.lines(first), files.lines(second)
-    check_lengths((first, len(left)), (second, len(right)))
-    return list(zip(left, right, strict=True))
+def parallel_lines(files: Files, *names: str) -> list[tuple[str, ...]]:
+    """The lines of files, side by side."""
+    columns = [files.lines(name) for name in names]
+    for name, lines in zip(names, columns, strict=True):
+        check_lengths((names[0], len(columns[0])), (name, len(lines)))
+    return list(zip(*columns, strict=True))

@@ -1,4 +1,4 @@
-"""Translation sets with a pair a line: Multi30k, WMT's news test sets and Tatoeba."""
+"""Translation sets with a pair a line: Multi30k, WMT's news test sets, Tatoeba and NTREX."""
 
 import re
 import zlib
@@ -9,7 +9,7 @@ from wordzoo.datasets.builders.parallel import Parallel, configs_of, parallel_li
 from wordzoo.datasets.catalogue import ALL_SPLITS
 from wordzoo.files import split_lines
 
-_THREE_LETTERS = {"en": "eng", "de": "deu", "fr": "fra"}
+_THREE_LETTERS = {"en": "eng", "de": "deu", "fr": "fra", "es": "spa", "cs": "ces"}
 _MULTI30K_FILES = {"train": "train", "validation": "val", "test": "test_2016_flickr"}
 _NEWS_YEARS = {"en-de": range(2008, 2019), "en-fr": range(2008, 2015)}
 _NEWS_SPLITS = {2013: "validation", 2014: "test"}  # as in the papers
@@ -63,3 +63,18 @@ class WordzooTatoeba(Parallel):
                 self.record(english, translation)
             )
         return dict(splits)
+
+
+class WordzooNtrex(Parallel):
+    """The English news of WMT 2019 and its translations, in the order of their documents."""
+
+    BUILDER_CONFIGS: ClassVar[list[Any]] = configs_of("ntrex")
+    further_features = ("document",)
+
+    def splits(self, files: Files) -> Splits:
+        first, second = (
+            f"ntrex128/newstest2019-{'src' if language == 'en' else 'ref'}.{_THREE_LETTERS[language]}.txt"
+            for language in self.languages
+        )
+        rows = parallel_lines(files, first, second, "ntrex128/DOCUMENT_IDS.tsv")
+        return {"test": [self.record(*row) for row in rows]}
