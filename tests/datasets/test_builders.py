@@ -15,7 +15,6 @@ from wordzoo.datasets import (
     ReadOptions,
     SpotDocument,
     read_examples,
-    read_pairs,
     read_spot,
     splits_of,
 )
@@ -131,9 +130,11 @@ def test_topic_sets(save, local):
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_a_file_missing_from_the_manual_folder_is_not_downloaded(local, name):
-    pairs = CATALOGUE[name].pairs
+    from wordzoo.datasets.prepared import read_split
+
+    entry = CATALOGUE[name]
     with pytest.raises(UserError, match="--manual_dir"):
-        read_pairs(f"{name}/{pairs[0]}", local) if pairs else read_examples(name, local)
+        read_split("/".join((name, *(entry.pairs + entry.configs)[:1])), local, entry.splits[0])
 
 
 def test_other_mistakes(save, local):
