@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shutil
 import statistics
 import subprocess
@@ -32,6 +33,14 @@ class Contender(NamedTuple):
     peer_packages: bool = False
     environment: tuple[tuple[str, str], ...] = ()
 
+    def start(self, job: Path, **pipes: Any) -> subprocess.Popen:
+        command = [
+            PEER_PYTHON if self.peer_packages else sys.executable,
+            HERE / "contenders" / self.script,
+            job,
+        ]
+        return subprocess.Popen(command, env=STOCK_ENVIRONMENT | dict(self.environment), **pipes)
+
 
 @contextmanager
 def scratch() -> Iterator[Path]:
@@ -49,14 +58,8 @@ def race(
         path.write_text(json.dumps(job))
         processes = {}
         for contender in contenders:
-            command = [
-                PEER_PYTHON if contender.peer_packages else sys.executable,
-                HERE / "contenders" / contender.script,
-                path,
-            ]
-            environment = STOCK_ENVIRONMENT | dict(contender.environment)
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-            processes[contender] = stack.enter_context(subprocess.Popen(command, env=environment, **pipes))
+            processes[contender] = stack.enter_context(contender.start(path, **pipes))
             processes[contender].stdout.readline()  # ready
         for _ in range(rounds):
             for task in dict.fromkeys(task for tasks in contenders.values() for task in tasks):
@@ -73,6 +76,27 @@ def race(
     }
 
 
+def _awaited(process: subprocess.Popen, name: str) -> dict[str, float]:
+    """The `seconds` and `peak` GB of a process that has just started."""
+    start, peak = time.perf_counter(), 0
+    # The kernel's own figure at exit would include the memory of this process, which it was forked from.
+    while process.poll() is None:
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak = int(found[1]) if found else peak
+        time.sleep(0.05)
+    if process.returncode:
+        sys.exit(f"{name} failed.")
+    return {"seconds": time.perf_counter() - start, "peak": peak / 1e6}
+
+
+def once(contender: Contender, job: dict[str, Any]) -> dict[str, Any]:
+    """The answer of a contender that does one whole job, with its `seconds` and `peak` GB."""
+    with scratch() as folder:
+        (folder / "job.json").write_text(json.dumps(job))
+        costs = _awaited(contender.start(folder / "job.json"), contender.name)
+        return costs | json.loads((folder / "job.answer").read_text())
+
+
 def train(model: str, data: str, out: Path, flags: list[str]) -> list[str]:
     """The minutes and the peak GB of a fresh `wordzoo train`."""
     shutil.rmtree(out, ignore_errors=True)
@@ -86,12 +110,9 @@ def train(model: str, data: str, out: Path, flags: list[str]) -> list[str]:
         f"--data={data}",
         f"--out={out}",
     ]
-    start = time.perf_counter()
     process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL, env=STOCK_ENVIRONMENT)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Training {model} failed.")
-    return [f"{(time.perf_counter() - start) / 60:.1f}", f"{usage.ru_maxrss / 1e6:.2f}"]
+    costs = _awaited(process, f"Training {model}")
+    return [f"{costs['seconds'] / 60:.1f}", f"{costs['peak']:.2f}"]
 
 
 def show(title: str, rows: list[list[Any]], headers: list[str]) -> None:

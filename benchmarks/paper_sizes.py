@@ -12,7 +12,8 @@ import numpy as np
 from wordzoo import catalogue
 from wordzoo.datasets import read_pairs
 from wordzoo.training.cluster import make_cluster
-from wordzoo.training.runner import Plan, Runner
+from wordzoo.training.loop import Plan
+from wordzoo.training.runner import Runner
 from wordzoo.translation.job import Lesson, TranslationJob
 from wordzoo.workflows.translating import start
 

@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold
 
 import wordzoo
 from wordzoo.datasets import read_examples, splits_of
-from wordzoo.workflows.starting import vectors_of
+from wordzoo.workflows.loading import word_vectors_of
 
 # The paper trains on SST's phrases, which make an epoch twenty times as long.
 PAPER = {
@@ -43,7 +43,7 @@ def accuracy(data: str, **options: Any) -> str:
 
 
 if sys.argv[1:2] == ["--vectors"]:
-    vectors = vectors_of(sys.argv[2])
+    vectors = word_vectors_of(sys.argv[2])
     rows = [
         [variant, *(accuracy(data, vectors=vectors, variant=variant) for data in ("mr", "trec"))]
         for variant in ("static", "non_static", "multichannel")

@@ -10,11 +10,12 @@ from wordzoo import catalogue
 from wordzoo.model import ZooModel
 
 _LIMITS = """\
-- The scores are validation scores. The weights were selected on the same texts, so score a
+- The weights were fitted to, or selected on, the texts that gave these scores, so score a
   test set of your own with `wordzoo evaluate` before you rely on them.
 - The model knows only the languages and subject of its training data, and repeats its biases. Every
   text gets an answer, however unlike that data it is.
-- The export holds no training row, but it does hold the words, pieces or hashed n-grams that it knows."""
+- The export holds no training row, but it does hold the words, pieces or n-grams that it knows.
+  A language model can repeat stretches of its training text."""
 
 
 def _block(value: Any) -> str:
@@ -31,12 +32,11 @@ def _columns(signature: Any) -> str:
 def render(model: ZooModel, signatures: dict[str, Any]) -> str:
     name, origin = catalogue.name_of(type(model)), model.provenance
     summary = catalogue.STORED[name].summary if name in catalogue.STORED else "A user's own class"
-    data = {
-        "source": origin.data,
-        "training texts": origin.texts,
-        "validation texts": origin.validation_texts,
-    }
+    data: dict[str, Any] = {"source": origin.data}
+    if origin.texts:
+        data |= {"training texts": origin.texts, "validation texts": origin.validation_texts}
     data |= {"credit and terms": origin.credit or "not known"} | model.description()
+    scored_on = origin.validation.get("scored_on", "validation").capitalize()
     baseline = origin.validation.get("baseline", {})
     scores = [
         f"| {metric} | {value:.4f} | {f'{baseline[metric]:.4f}' if metric in baseline else ''} |"
@@ -47,7 +47,7 @@ def render(model: ZooModel, signatures: dict[str, Any]) -> str:
     sections = [
         f"# {name}\n\n{summary}. {model.count_params():,} parameters.",
         f"## Data\n\n{_block(data)}",
-        "\n".join(["## Validation scores\n\n| Score | Model | Baseline |\n|---|---|---|", *scores]),
+        "\n".join([f"## {scored_on} scores\n\n| Score | Model | Baseline |\n|---|---|---|", *scores]),
         f"## Settings\n\n{_block(dataclasses.asdict(model.settings))}",
         "\n".join(
             ["## Signatures\n\n| Name | Inputs, each string[batch] | Outputs |\n|---|---|---|", *calls]

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 import wordzoo
 
-NAMES = made_up.CLASSIFIERS
+NAMES = [*made_up.CLASSIFIERS, "paragraph_vectors"]
 TEXTS = [*made_up.reviews(6, seed=5).texts, *made_up.ODD_TEXTS]
 
 each_model = pytest.mark.parametrize("name", NAMES)
@@ -21,7 +21,11 @@ def probabilities(model, texts):
 
 @pytest.fixture(scope="module")
 def zoo(tmp_path_factory):
-    return contracts.trained_and_moved(tmp_path_factory, made_up.reviews(600))
+    def job(name):
+        wide = made_up.tiny(name, dimensions=128, min_steps=2000) if name == "paragraph_vectors" else {}
+        return {"data": made_up.reviews(600)} | wide
+
+    return contracts.trained_and_moved(tmp_path_factory, job)
 
 
 @pytest.fixture(scope="module")

@@ -18,13 +18,15 @@ RANKS = {
     "layers": 2,
     "classification": 3,
     "translation": 3,
+    "embeddings": 3,
+    "language": 3,
     "datasets": 4,
     "training": 4,
     "export": 4,
     "workflows": 5,
     "cli": 6,
 }
-TASKS = ("classification", "translation")
+TASKS = ("classification", "translation", "embeddings", "language")
 KNOW_NO_PAPER = ("training", "export", "datasets")
 
 

@@ -21,6 +21,14 @@ def _translator(location: str, summary: str) -> Paper:
     return Paper(f"wordzoo.translation.{location}", "translate", summary)
 
 
+def _embedder(location: str, summary: str) -> Paper:
+    return Paper(f"wordzoo.embeddings.{location}", "embed", summary)
+
+
+def _language_model(location: str, summary: str) -> Paper:
+    return Paper(f"wordzoo.language.{location}", "model language", summary)
+
+
 PAPERS = {
     "auto": _classifier("blend:Blend", "Tries the classifiers below within a time budget and blends them"),
     "kim_cnn": _classifier("kim_cnn:KimCnn", "Convolution and max pooling over words (Kim 2014)"),
@@ -39,9 +47,30 @@ PAPERS = {
     "rnnsearch": _translator("rnnsearch:RnnSearch", "Learns to align and translate (Bahdanau et al. 2015)"),
     "luong": _translator("luong:Luong", "Global or local attention, with input feeding (Luong et al. 2015)"),
     "gnmt": _translator("gnmt:Gnmt", "Residual LSTM stacks with attention (Wu et al. 2016)"),
+    "word2vec": _embedder("word2vec:Word2Vec", "Skip-gram and CBOW (Mikolov et al. 2013)"),
+    "ppmi_svd": _embedder("ppmi_svd:PpmiSvd", "Factorised co-occurrence counts (Levy et al. 2015)"),
+    "dependency_vectors": _embedder(
+        "dependency_vectors:DependencyVectors", "Skip-gram on parse trees (Levy and Goldberg 2014)"
+    ),
+    "retrofit": _embedder("retrofit:Retrofit", "Vectors drawn towards a lexicon (Faruqui et al. 2015)"),
+    "multisense": _embedder("multisense:Multisense", "Several senses a word (Li and Jurafsky 2015)"),
+    "grounded_vectors": _embedder(
+        "grounded_vectors:GroundedVectors", "Skip-gram with image features (Lazaridou et al. 2015)"
+    ),
+    "paragraph_vectors": _embedder(
+        "paragraph_vectors:ParagraphVectors",
+        "A vector a text; with labels, a classifier (Le and Mikolov 2014)",
+    ),
+    "rnn_lm": _language_model("rnn_lm:RnnLm", "Recurrent language model (Mikolov et al. 2010)"),
+    "ngram_lm": _language_model("ngram_lm:NgramLm", "Modified Kneser-Ney n-grams (Chen and Goodman 1998)"),
+    "docnade": _language_model("docnade:DocNade", "Autoregressive topic model (Larochelle and Lauly 2012)"),
+    "nade_lm": _language_model("nade_lm:NadeLm", "Neural n-grams joined to DocNADE (Lauly et al. 2017)"),
 }
 # Every name that an export can hold.
-STORED = PAPERS | {"ensemble": _translator("ensemble:Ensemble", "Several translators in one search")}
+STORED = PAPERS | {
+    "ensemble": _translator("ensemble:Ensemble", "Several translators in one search"),
+    "paragraph_classifier": _classifier("probe:Probe", "Logistic regression on paragraph vectors"),
+}
 
 
 def location_of(name: str) -> str:
@@ -76,3 +105,15 @@ def name_of(model: type) -> str:
     """The inverse of `model_class`."""
     location = f"{model.__module__}:{model.__qualname__}"
     return next((name for name, paper in STORED.items() if paper.location == location), location)
+
+
+def described(model: Any) -> dict[str, Any]:
+    """A model as part of another's config."""
+    return {"model": name_of(type(model)), "config": model.get_config()}
+
+
+def rebuilt(description: dict[str, Any]) -> Any:
+    """The inverse of `described`, without weights. A stored name must not import code."""
+    if description["model"] not in STORED:
+        raise UserError("A stored model can hold only the zoo's own models.")
+    return model_class(description["model"]).from_config(description["config"])

@@ -12,6 +12,8 @@ import tensorflow as tf
 from wordzoo.errors import UserError
 from wordzoo.settings import Settings
 
+TEXT = tf.TensorSpec([None], tf.string, "text")
+
 
 class Serving(NamedTuple):
     """A model's part of a SavedModel."""
@@ -91,6 +93,12 @@ class ZooModel(keras.Model):
 
     def serving(self) -> Serving:
         raise NotImplementedError
+
+    def _once(self, name: str, trace: Callable[[], Any]) -> Any:
+        """The graph of that name, traced at its first use."""
+        if name not in self._memory.graphs:
+            self._memory.graphs[name] = trace()
+        return self._memory.graphs[name]
 
     def named_weights(self) -> dict[str, keras.Variable]:
         """Each weight once, by its path of attributes: Keras's own names differ between processes."""

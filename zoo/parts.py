@@ -30,3 +30,13 @@ def in_parts(
     finally:
         graph._add_control_dependencies = ordered
     return [result.concat() for result in results]
+
+
+def by_size(
+    texts: tf.Tensor, part_bytes: int, compute: Callable[[slice], list[tf.Tensor]], dtypes: list[tf.DType]
+) -> list[tf.Tensor]:
+    """`in_parts` of about `part_bytes` of text each, so that the memory in use does not follow the batch."""
+    sizes = tf.cast(tf.strings.length(texts) + 16, tf.int64)
+    _, _, counts = tf.unique_with_counts(tf.cumsum(sizes, exclusive=True) // part_bytes)
+    counts = tf.pad(counts, [[0, 1 - tf.minimum(tf.size(counts), 1)]])  # an empty batch is one empty part
+    return in_parts(counts, compute, dtypes)

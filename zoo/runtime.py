@@ -17,6 +17,7 @@ THREAD_SETTINGS = {
 }
 for variable, value in THREAD_SETTINGS.items():
     os.environ.setdefault(variable, value)
+os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")  # lets a session have threads of its own
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
 

@@ -5,10 +5,14 @@ import numpy as np
 import tensorflow as tf
 
 
+def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """start up to start + size, for all of them, joined."""
+    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+
+
 def ranges(bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """bounds[row] up to bounds[row + 1], for all rows, joined."""
-    sizes = bounds[rows + 1] - bounds[rows]
-    return np.arange(sizes.sum()) + np.repeat(bounds[rows] - (np.cumsum(sizes) - sizes), sizes)
+    return spans(bounds[rows], bounds[rows + 1] - bounds[rows])
 
 
 def ids(lengths: tf.Tensor) -> tf.Tensor:
@@ -42,6 +46,33 @@ def _with_trailing_empties(reduced: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
 def total(values: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
     """Each sequence's sum."""
     return _with_trailing_empties(tf.math.segment_sum(values, segments), count)
+
+
+def weighted_rows(
+    rows: tf.Tensor, index: tf.Tensor, weights: tf.Tensor, segments: tf.Tensor, count: tf.Tensor
+) -> tf.Tensor:
+    """Each sequence's sum of weights × rows[index], without making that array."""
+    cells = tf.cast(tf.stack([segments, index], 1), tf.int64)
+    shape = tf.cast(tf.stack([count, tf.shape(rows)[0]]), tf.int64)
+    sums = tf.sparse.sparse_dense_matmul(tf.SparseTensor(cells, weights, shape), rows)
+    return tf.ensure_shape(sums, [None, rows.shape[1]])
+
+
+def preceding(values: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """The sum of the values before each position in its sequence."""
+    sums = tf.cumsum(
+        tf.cast(values, tf.float64), exclusive=True
+    )  # float32 would round by the rest of the batch
+    starts = tf.gather(tf.cumsum(lengths, exclusive=True), ids(lengths))
+    return tf.cast(sums - tf.gather(sums, starts), values.dtype)
+
+
+def shifted(values: tf.Tensor, segments: tf.Tensor, gap: int) -> tf.Tensor:
+    """The row of `values` [positions, width] `gap` before each position in its sequence, or zeros."""
+    places = tf.range(tf.size(segments)) - gap
+    other = tf.clip_by_value(places, 0, tf.size(segments) - 1)
+    inside = tf.equal(other, places) & tf.equal(tf.gather(segments, other), segments)
+    return tf.gather(values, other) * tf.cast(inside, values.dtype)[:, None]
 
 
 def maximum(values: tf.Tensor, segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from wordzoo.errors import UserError
 
-_SHARES = ("dropout", "label_smoothing", "averaging")
+_SHARES = ("dropout", "label_smoothing", "averaging", "sense_share")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 

@@ -16,6 +16,11 @@ def job() -> dict[str, Any]:
     return json.loads(Path(sys.argv[1]).read_text())
 
 
+def answer(result: dict[str, Any]) -> None:
+    """For `harness.once`."""
+    Path(sys.argv[1]).with_suffix(".answer").write_text(json.dumps(result))
+
+
 def batched(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 

@@ -7,7 +7,8 @@ import wordzoo
 from wordzoo.classification.job import ClassificationJob, Lesson
 from wordzoo.examples import Examples
 from wordzoo.training.cluster import make_cluster
-from wordzoo.training.runner import Plan, Runner
+from wordzoo.training.loop import Plan
+from wordzoo.training.runner import Runner
 
 job = protocol.job()
 model, trainee = wordzoo.load(job["export"]), wordzoo.load(job["export"])

@@ -6,7 +6,8 @@ import protocol
 import wordzoo
 from wordzoo.pairs import Pairs
 from wordzoo.training.cluster import make_cluster
-from wordzoo.training.runner import Plan, Runner
+from wordzoo.training.loop import Plan
+from wordzoo.training.runner import Runner
 from wordzoo.translation.job import Lesson, TranslationJob
 
 job = protocol.job()

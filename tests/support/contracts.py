@@ -17,12 +17,16 @@ from wordzoo.export import checks
 
 
 def trained_and_moved(tmp_path_factory, data):
-    """By name: the live model, and its export, moved away from a run that is then deleted."""
+    """By name: the live model, and its export, moved away from a run that is then deleted.
+
+    `data` may be a function from the name to keywords for `wordzoo.train`.
+    """
 
     @cache
     def trained(name):
         folder = tmp_path_factory.mktemp(name)
-        model = wordzoo.train(name, data, folder / "run", **made_up.tiny(name))
+        given = data(name) if callable(data) else {"data": data}
+        model = wordzoo.train(name, out=folder / "run", **made_up.tiny(name) | given)
         shutil.move(folder / "run/export/1", folder / "moved")
         shutil.rmtree(folder / "run")
         return model, folder / "moved"

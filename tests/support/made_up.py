@@ -9,6 +9,7 @@ from wordzoo import catalogue
 from wordzoo.classification.targets import targets_of
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
+from wordzoo.vectors import WordVectors
 from wordzoo.workflows.translating import start
 
 FILLER = ["the", "film", "plot", "actor", "scene", "was", "rather", "a", "with", "story", "music", "and"]
@@ -24,10 +25,16 @@ ODD_TEXTS = [
     "good.\x00bad\u2028x",
 ]
 GERMAN = {"red": "rot", "dog": "Hund", "cat": "Katze", "big": "groß", "runs": "läuft", "old": "alt"}
-CLASSIFIERS, TRANSLATORS = (
+CLASSIFIERS, TRANSLATORS, EMBEDDERS, LANGUAGE_MODELS = (
     [name for name, paper in catalogue.PAPERS.items() if paper.task == task]
-    for task in ("classify", "translate")
+    for task in ("classify", "translate", "embed", "model language")
 )
+THEMES = [
+    ["cat", "dog", "mouse", "horse", "sheep", "goat"],
+    ["rain", "snow", "wind", "storm", "cloud", "frost"],
+    ["bread", "soup", "rice", "cheese", "apple", "cake"],
+    ["train", "bus", "tram", "ferry", "taxi", "bike"],
+]
 
 _TINY = {
     "dimensions": 16,
@@ -46,8 +53,13 @@ def tiny(name, **changes):
     """Keywords for `wordzoo.train`."""
     if name == "auto":
         return {"minutes": 0.2, "set": changes}
+    if name in EMBEDDERS:
+        steps = {} if name in ("ppmi_svd", "retrofit") else {"min_steps": 400}
+        thinning = {} if name == "retrofit" else {"subsample": 0}
+        return {"set": {"dimensions": 16} | steps | thinning | changes}
     own = {field.name for field in dataclasses.fields(catalogue.model_class(name).settings_class)}
     small = _TINY | _QUICK | _STEADY | (_TRANSLATING if name in TRANSLATORS else {})
+    small |= {"units": 24, "window": 12, "max_share": 1, "min_steps": 200} if name in LANGUAGE_MODELS else {}
     return {"set": {key: value for key, value in small.items() if key in own} | changes}
 
 
@@ -106,6 +118,38 @@ def phrases(count, seed=0, words=GERMAN):
     sources = [random.choice(list(words), random.integers(2, 5)).tolist() for _ in range(count)]
     targets = [[words[word] for word in source[::-1]] for source in sources]
     return Pairs(*([" ".join(text) + "." for text in side] for side in (sources, targets)), ("en", "de"))
+
+
+def themed(count, seed=0, length=12):
+    """Text i has words of theme i mod 4 only."""
+    random = np.random.default_rng(seed)
+    return [" ".join(random.choice(THEMES[row % len(THEMES)], length)) for row in range(count)]
+
+
+def theme_gap(vectors):
+    """The mean cosine within themes, less that between them."""
+    units = vectors.units[vectors.found([word for theme in THEMES for word in theme])]
+    theme = np.arange(len(units)) // len(THEMES[0])
+    cosines, same = units @ units.T, theme[:, None] == theme
+    return cosines[same & ~np.eye(len(units), dtype=bool)].mean() - cosines[~same].mean()
+
+
+def random_vectors(words, dimensions=16, seed=0):
+    matrix = np.random.default_rng(seed).normal(size=(len(words), dimensions))
+    return WordVectors(list(words), matrix.astype(np.float32))
+
+
+def write_conllu(path, texts):
+    """Every word hangs from the first."""
+    rows = (
+        [
+            f"{at}\t{word}\t_\tNOUN\t_\t_\t{min(at - 1, 1)}\t{'conj' if at > 1 else 'root'}\t_\t_"
+            for at, word in enumerate(text.split(), 1)
+        ]
+        for text in texts
+    )
+    path.write_text("".join("\n".join(lines) + "\n\n" for lines in rows))
+    return path
 
 
 def write_parallel(stem, pairs):

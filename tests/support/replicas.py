@@ -11,7 +11,8 @@ import tensorflow as tf
 
 from wordzoo.classification.job import ClassificationJob, Lesson
 from wordzoo.training.cluster import make_cluster
-from wordzoo.training.runner import Plan, Runner
+from wordzoo.training.loop import Plan
+from wordzoo.training.runner import Runner
 
 folder = Path(sys.argv[1])
 tf.config.set_logical_device_configuration(

@@ -31,6 +31,8 @@ def keywords(name, data, **changes):
             "data": f"{data.with_name('pairs.en')},{data.with_name('pairs.de')}",
             "metric": "perplexity",
         }
+    if name in made_up.LANGUAGE_MODELS:
+        return settings | {"data": str(data)}
     return settings | {"data": str(data), "valid": str(data.with_name("valid.csv")), "metric": "log_loss"}
 
 
@@ -42,7 +44,7 @@ def assert_matches_one_device(model, name, data, **changes):
 
 
 def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path):
-    names = ["kim_cnn", "han", "luong"]
+    names = ["kim_cnn", "han", "luong", "rnn_lm"]
     (tmp_path / "jobs.json").write_text(json.dumps({name: keywords(name, data) for name in names}))
     done = subprocess.run(
         [sys.executable, commands.SUPPORT / "replicas.py", tmp_path], capture_output=True, text=True

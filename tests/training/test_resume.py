@@ -62,6 +62,15 @@ def test_sigkill_at_random_moments(reviews_csv, unbroken, tmp_path):
     np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
 
 
+def test_a_language_model_resumes_with_the_state_of_its_streams(tmp_path, monkeypatch):
+    texts, keywords = made_up.themed(200), made_up.tiny("rnn_lm", min_steps=30, dropout=0.3)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_after(7, patch)
+        wordzoo.train("rnn_lm", texts, tmp_path, checkpoint_seconds=0, **keywords)
+    resumed = wordzoo.train("rnn_lm", texts, tmp_path, **keywords)
+    np.testing.assert_equal(resumed.arrays(), wordzoo.train("rnn_lm", texts, **keywords).arrays())
+
+
 def interrupt_after(step, monkeypatch):
     save = checkpoints.save
 

@@ -14,8 +14,9 @@ from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.settings import GradientSettings
 from wordzoo.training.cluster import make_cluster
+from wordzoo.training.loop import Plan
 from wordzoo.training.optimizer import Optimizer
-from wordzoo.training.runner import Plan, Runner
+from wordzoo.training.runner import Runner
 from wordzoo.translation.job import Lesson as PairLesson
 from wordzoo.translation.job import TranslationJob
 

@@ -10,7 +10,6 @@ from wordzoo import catalogue
 from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.explanation import Attribution
 from wordzoo.classification.targets import Targets
-from wordzoo.errors import UserError
 from wordzoo.settings import Settings
 from wordzoo.text.tokenizer import Words
 
@@ -19,7 +18,8 @@ from wordzoo.text.tokenizer import Words
 class AutoSettings(Settings):
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("epochs",)
 
-    candidates: tuple[str, ...] = ("nbsvm", "kim_cnn", "han", "weighted_mil")  # the models to try
+    # the models to try; to these, --unlabelled or a long budget adds paragraph_vectors
+    candidates: tuple[str, ...] = ("nbsvm", "kim_cnn", "han", "weighted_mil")
     epochs: int = 0  # for each neural candidate; 0 for its own default
     max_members: int = 5  # in the exported blend; 1 keeps the best model alone
     refit: bool = True  # at the end, fit the linear members again with the validation texts added
@@ -78,20 +78,8 @@ class Blend(Classifier):
         return super().description() | members
 
     def get_config(self) -> dict[str, Any]:
-        members = [
-            {"model": catalogue.name_of(type(member)), "config": member.get_config()}
-            for member in self.members
-        ]
-        return {**super().get_config(), "members": members}
+        return {**super().get_config(), "members": list(map(catalogue.described, self.members))}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Blend":
-        if any(member["model"] not in catalogue.PAPERS for member in config["members"]):
-            raise UserError(
-                "A stored blend can hold only the zoo's own models."
-            )  # a name must not import code
-        members = [
-            catalogue.model_class(member["model"]).from_config(member["config"])
-            for member in config["members"]
-        ]
-        return cls(**{**config, "members": members})
+        return cls(**{**config, "members": list(map(catalogue.rebuilt, config["members"]))})

@@ -1,6 +1,7 @@
 """What every classifier shares: raw text in; labels, scores, explanations and serving signatures out."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,13 +14,12 @@ from wordzoo.classification.targets import Outputs, Ratings, Targets, targets_fr
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.layers import execution
-from wordzoo.model import Serving, ZooModel
-from wordzoo.parts import in_parts
+from wordzoo.model import TEXT, Serving, ZooModel
+from wordzoo.parts import by_size
 from wordzoo.settings import Settings
 from wordzoo.text.inputs import strings_of
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
-_TEXT = tf.TensorSpec([None], tf.string, "text")
 _LABEL = tf.TensorSpec([None], tf.string, "label")
 _WORTH_TABLES = 1 << 19  # characters from which projecting the whole vocabulary once is the quicker way
 _EXPLAINED_AT_ONCE = 1 << 16  # characters
@@ -84,25 +84,16 @@ class Classifier(ZooModel):
     # Graphs
 
     def _logits_in_parts(self, texts: tf.Tensor, part_bytes: int) -> tf.Tensor:
-        """Parts run side by side, and the memory in use does not follow the size of the batch."""
-        sizes = tf.strings.length(texts) + 16
-        _, _, counts = tf.unique_with_counts(
-            tf.cumsum(tf.cast(sizes, tf.int64), exclusive=True) // part_bytes
+        (logits,) = by_size(
+            texts, part_bytes, lambda rows: [self.logits(tokenize(texts[rows]))], [tf.float32]
         )
-        counts = tf.pad(counts, [[0, 1 - tf.minimum(tf.size(counts), 1)]])  # an empty batch is one empty part
-        (logits,) = in_parts(counts, lambda rows: [self.logits(tokenize(texts[rows]))], [tf.float32])
         return tf.ensure_shape(logits, [None, len(self.targets)])
 
     def _explain(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
         return explanation.outputs(self, texts, labels)
 
     def _graph(self, name: str, function: Callable[..., Any], *inputs: tf.TensorSpec, **choices: Any) -> Any:
-        if name not in self._memory.graphs:
-            with execution.tracing(**choices):
-                self._memory.graphs[name] = tf.function(function, autograph=False).get_concrete_function(
-                    *inputs
-                )
-        return self._memory.graphs[name]
+        return self._once(name, lambda: execution.traced(function, *inputs, **choices))
 
     def serving(self) -> Serving:
         tables: dict[Hashable, execution.DerivedTable] = {}
@@ -112,14 +103,11 @@ class Classifier(ZooModel):
             outputs = self.targets.outputs(self.calibrated(self._logits_in_parts(text, self.part_bytes)))
             return {**outputs, columns: tf.tile(tf.constant([self.targets.names]), [tf.size(text), 1])}
 
-        def traced(function: Callable[..., Outputs], *inputs: tf.TensorSpec, **choices: Any) -> Any:
-            with execution.tracing(gpu=False, **choices):  # a graph traced for cuDNN would not run on a CPU
-                return tf.function(function, autograph=False).get_concrete_function(*inputs)
-
-        explain_label = traced(lambda text, label: self._explain(text, label), _TEXT, _LABEL)
+        traced = partial(execution.traced, gpu=False)
+        explain_label = traced(lambda text, label: self._explain(text, label), TEXT, _LABEL)
         signatures = {
-            "serving_default": traced(classify, _TEXT, tables=tables),
-            "explain": traced(lambda text: explain_label(text, tf.zeros_like(text)), _TEXT),
+            "serving_default": traced(classify, TEXT, tables=tables),
+            "explain": traced(lambda text: explain_label(text, tf.zeros_like(text)), TEXT),
             "explain_label": explain_label,
         }
         return Serving(signatures, [*self.lookup_tables(), *tables.values()])
@@ -130,7 +118,7 @@ class Classifier(ZooModel):
         """Its tables are rebuilt whenever the weights have changed, by whatever means."""
         memory = self._memory
         graph = self._graph(
-            "tabled", lambda text: self._logits_in_parts(text, self.part_bytes), _TEXT, tables=memory.tables
+            "tabled", lambda text: self._logits_in_parts(text, self.part_bytes), TEXT, tables=memory.tables
         )
         weights = [tf.reshape(weight.value, [1, -1]) for weight in self.weights] if memory.tables else []
         fingerprints = [tf.fingerprint(weight).numpy().tobytes() for weight in weights]
@@ -146,7 +134,7 @@ class Classifier(ZooModel):
             if tabled is None and sum(map(len, texts)) >= _WORTH_TABLES:
                 tabled = self._tabled_graph()
             graph = tabled or self._graph(
-                "direct", lambda text: self._logits_in_parts(text, 4 * self.part_bytes), _TEXT
+                "direct", lambda text: self._logits_in_parts(text, 4 * self.part_bytes), TEXT
             )
             yield graph(as_tensor(texts))
 
@@ -179,7 +167,7 @@ class Classifier(ZooModel):
         return self.targets.scores(self.outputs_for(examples.texts), examples)
 
     def explanation_outputs(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
-        return self._graph("explain", self._explain, _TEXT, _LABEL)(texts, labels)
+        return self._graph("explain", self._explain, TEXT, _LABEL)(texts, labels)
 
     def explain(self, texts: Any, label: str | None = None) -> list[dict[str, Any]]:
         """`predict`, with weighted `sentences` and `words` for `label` (default: the predicted one)."""

@@ -1,6 +1,6 @@
 """Classification as the runner sees it: batches, a loss and a validation score."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ class Lesson:
     targets: Targets
     metric: str
     class_weights: np.ndarray | None = None  # [targets]
+    unlabelled: Iterable[str] = ()  # more text, for the models that can learn from it
 
     def merit(self, scores: dict[str, Any]) -> tuple[float, float]:
         return metrics.merit(scores, self.metric)

@@ -14,7 +14,7 @@ from wordzoo.classification.job import Lesson
 from wordzoo.classification.linear import count_ngrams, one_against_rest, tf_idf
 from wordzoo.classification.targets import Targets
 from wordzoo.settings import Settings
-from wordzoo.text.ngrams import Ngrams, character_ngrams, word_ngrams
+from wordzoo.text.ngrams import Ngrams, character_ngrams, spread, word_ngrams
 from wordzoo.text.tokenizer import Words
 
 
@@ -119,10 +119,7 @@ class NbSvm(Classifier):
         """Exact: each feature's term is shared evenly among the words of its occurrences."""
         found, pair, text, counts, terms = self._matches(words)
         of_occurrence = tf.reduce_sum(terms * tf.gather(direction, text), 1) / tf.cast(counts, tf.float32)
-        occurrence = segments.ids(found.size)
-        word = tf.gather(found.first, occurrence) + segments.steps(found.size, occurrence)
-        of_word = tf.gather(tf.gather(of_occurrence, pair) / tf.cast(found.size, tf.float32), occurrence)
-        return Attribution(tf.math.unsorted_segment_sum(of_word, word, tf.size(words.tokens)))
+        return Attribution(spread(tf.gather(of_occurrence, pair), found.first, found.size, words))
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "features": self.keys.shape[0]}

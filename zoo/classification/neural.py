@@ -16,6 +16,7 @@ from wordzoo.settings import GradientSettings, Settings
 from wordzoo.text.sentences import split_sentences
 from wordzoo.text.tokenizer import Words, tokenize
 from wordzoo.text.vocabulary import Vocabulary
+from wordzoo.vectors import WordVectors
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,9 @@ class NeuralClassifier(Classifier):
     def start_from_vectors(self, vectors: Any) -> None:
         """Take [vocabulary, dimensions] as the word vectors."""
         self.embedding.vectors.assign(vectors)
+
+    def word_vectors(self) -> WordVectors:
+        return WordVectors(list(self.vocabulary.words), self.embedding.vectors.numpy()[1:])
 
     def adapt(self, batch: Batch) -> None:
         """Learn whatever is counted, not trained, from all the training texts."""

@@ -4,28 +4,27 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, tee
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
 from absl import flags
 
-from wordzoo.datasets import ReadOptions, TextRow, read_texts
+from wordzoo.datasets import ReadOptions, TextRow, read_texts, write_rows
 from wordzoo.errors import UserError
 
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # to some readers
-_KINDS = {"classify": ("classifier", "predict"), "translate": ("translator", "translate")}
+_KINDS = {
+    "classify": ("classifier", "predict"),
+    "translate": ("translator", "translate"),
+    "embed": ("model of vectors", "embed"),
+    "model language": ("language model", "score"),
+}
 
 
-def define_model(values: flags.FlagValues) -> None:
-    flags.DEFINE_string(
-        "model",
-        None,
-        "A run or a SavedModel folder; several translators, with commas.",
-        values,
-        required=True,
-    )
+def define_model(values: flags.FlagValues, further: str = "several translators, with commas") -> None:
+    flags.DEFINE_string("model", None, f"A run or a SavedModel folder; {further}.", values, required=True)
 
 
 def define_json(values: flags.FlagValues) -> None:
@@ -63,14 +62,30 @@ def search(values: flags.FlagValues) -> dict[str, Any]:
     return {name: values[name].value for name in names if values[name].value is not None}
 
 
-def load_model(values: flags.FlagValues, task: str) -> Any:
+def load_model(values: flags.FlagValues, *tasks: str) -> Any:
     from wordzoo.workflows.loading import load
 
     model = load(values.model)
-    if model.task != task:
+    if model.task not in tasks:
         kind, command = _KINDS[model.task]
         raise UserError(f"{values.model} is a {kind}; use it with wordzoo {command}.")
     return model
+
+
+def load_vectors(values: flags.FlagValues) -> Any:
+    if Path(values.model).is_file():  # which needs no TensorFlow
+        from wordzoo.vectors import read_vectors
+
+        return read_vectors(values.model)
+    from wordzoo.workflows.loading import word_vectors_of
+
+    return word_vectors_of(values.model)
+
+
+def define_output(values: flags.FlagValues) -> None:
+    flags.DEFINE_string(
+        "output", None, "A .csv, .tsv, .xlsx, .parquet or .jsonl file (default: print).", values
+    )
 
 
 def define_input(values: flags.FlagValues, labels: bool = False) -> None:
@@ -121,6 +136,23 @@ def print_json_lines(records: Sequence[dict[str, Any]]) -> None:
 def with_kept(row: TextRow, record: dict[str, Any]) -> dict[str, Any]:
     """The kept columns first. One that is named like a result becomes `input_NAME`, so neither is lost."""
     return {f"input_{name}" if name in record else name: value for name, value in row.kept.items()} | record
+
+
+def answer_texts(
+    values: flags.FlagValues, model: Any, answer: Callable[[list[str]], list[dict[str, Any]]]
+) -> None:
+    """A record for each row of the input, printed or written to --output."""
+    from wordzoo.text.tokenizer import CHUNK_CHARACTERS
+
+    batches = (
+        list(map(with_kept, rows, answer([row.text for row in rows])))
+        for rows in input_batches(values, model, CHUNK_CHARACTERS)
+    )
+    if values.output is not None:
+        write_rows(values.output, chain.from_iterable(batches))
+        return
+    for records in batches:
+        print_json_lines(records)
 
 
 def refuse_overwriting(source: str | None, output: str | None) -> None:

@@ -7,9 +7,9 @@ from wordzoo.cli.tables import scores_table
 
 
 def define(values: flags.FlagValues) -> None:
-    common.define_model(values)
+    common.define_model(values, "several translators, with commas; or a vectors file")
     flags.DEFINE_string(
-        "data", None, "Labelled texts or translations; of a named set, its test split.", values, required=True
+        "data", None, "What to score on; of a named set, its test split.", values, required=True
     )
     flags.DEFINE_string(
         "html", None, "Also write a page with the confusion matrix and the worst errors.", values
@@ -29,4 +29,4 @@ def run(values: flags.FlagValues) -> None:
     if values.json:
         common.print_json_lines([scores])
     else:
-        print(scores_table(scores, f"{scores['texts']:,} texts"))
+        print(scores_table(scores, f"{scores['texts']:,} texts" if "texts" in scores else "mean"))

@@ -13,11 +13,15 @@ from wordzoo.errors import UserError
 COMMANDS = {
     "list": "Show the models and data sets, or one model's settings",
     "train": "Train a model and export it",
-    "evaluate": "Score a model on labelled texts or translations",
+    "evaluate": "Score a model on labelled texts, translations, plain text or word tests",
     "predict": "Label texts",
     "explain": "Show which sentences and words decided a label",
     "translate": "Translate texts",
-    "score": "Give the log-probability of given translations",
+    "score": "Give the log-probability of given translations, or of texts",
+    "sample": "Write text with a language model",
+    "embed": "Give each text's vector, or save a model's word vectors",
+    "neighbors": "Show the words nearest to a word, or solve an analogy",
+    "topics": "Show the words of a topic model's topics",
     "align": "Show which source words each word of a translation attends to",
     "export": "Publish a model as the next version of a TF Serving folder",
 }

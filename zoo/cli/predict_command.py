@@ -15,9 +15,7 @@ from wordzoo.errors import UserError
 def define(values: flags.FlagValues) -> None:
     common.define_model(values)
     common.define_input(values)
-    flags.DEFINE_string(
-        "output", None, "A .csv, .tsv, .xlsx, .parquet or .jsonl file (default: print).", values
-    )
+    common.define_output(values)
     flags.DEFINE_integer(
         "top_k", None, "Give the probabilities of the k likeliest labels only.", 1, flag_values=values
     )

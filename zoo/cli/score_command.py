@@ -3,21 +3,30 @@
 from absl import flags
 
 from wordzoo.cli import common
+from wordzoo.errors import UserError
 
 _BATCH = 2000
 
 
 def define(values: flags.FlagValues) -> None:
     common.define_model(values)
-    flags.DEFINE_string("data", None, "Texts and their translations.", values, required=True)
-    common.define_reading(values)
+    flags.DEFINE_string("data", None, "For a translator: texts and their translations.", values)
+    common.define_input(values, labels=True)
+    common.define_output(values)
 
 
 def run(values: flags.FlagValues) -> None:
+    values.input = values.input or values.data
+    common.refuse_overwriting(values.input, values.output)
     from wordzoo.workflows.evaluation import pairs_for
 
-    model = common.load_model(values, "translate")
-    pairs = pairs_for(model, values.data, common.reading(values))
+    model = common.load_model(values, "translate", "model language")
+    if model.task == "model language":
+        common.answer_texts(values, model, model.predict)
+        return
+    if values.input is None or values.output or values.keep:
+        raise UserError("For a translator, give --data with texts and translations; the scores are printed.")
+    pairs = pairs_for(model, values.input, common.reading(values))
     for start in range(0, len(pairs), _BATCH):
         texts, translations = pairs.sources[start : start + _BATCH], pairs.targets[start : start + _BATCH]
         scored = zip(texts, translations, model.score_pairs(texts, translations), strict=True)

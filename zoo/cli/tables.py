@@ -12,31 +12,31 @@ def table(rows: list[list[Any]], headers: list[str]) -> str:
 
 
 def scores_table(scores: dict[str, Any], title: str) -> str:
-    baseline, spread = scores["baseline"], scores.get("spread", {})
+    baseline, spread = scores.get("baseline"), scores.get("spread", {})
     rows = [
-        [name, f"{value:.4f} ± {spread[name]:.4f}" if name in spread else value, baseline.get(name)]
+        [name, f"{value:.4f} ± {spread[name]:.4f}" if name in spread else value]
         for name, value in scores.items()
         if isinstance(value, float)
     ]
-    parts = [
-        table(
-            rows,
-            [
-                title,
-                "model",
-                f"majority ({baseline['label']})"
-                if "label" in baseline
-                else baseline.get("name", "baseline"),
-            ],
+    headers = [title, "model"]
+    if baseline is not None:
+        rows = [[*row, baseline.get(row[0])] for row in rows]
+        headers.append(
+            f"majority ({baseline['label']})" if "label" in baseline else baseline.get("name", "baseline")
         )
-    ]
+    parts = [table(rows, headers)] if rows else []
+    if "sets" in scores:
+        columns = ["accuracy", "spearman", "coverage"]
+        parts.append(
+            table([[name, *map(row.get, columns)] for name, row in scores["sets"].items()], ["set", *columns])
+        )
     for key, heading in (("per_class", "label"), ("per_aspect", "aspect")):
         if scores.get(key):
             columns = list(next(iter(scores[key].values())))
             parts.append(
                 table([[name, *row.values()] for name, row in scores[key].items()], [heading, *columns])
             )
-    if "coverage" in scores:
+    if isinstance(scores.get("coverage"), list):
         rows = [[f"{row['threshold']:g}", row["coverage"], row["precision"]] for row in scores["coverage"]]
         parts.append(table(rows, ["confidence at least", "coverage", "precision"]))
     if "signatures" in scores:

@@ -18,6 +18,8 @@ _TEXT_FLAGS = {
     "class_weights": "'balanced', or label=weight,label=weight.",
     "vectors": "Start from the word vectors of a file or a run.",
     "init_from": "Fine-tune this run or export.",
+    "unlabelled": "More text, without labels, for paragraph_vectors and auto.",
+    "image_features": "For grounded_vectors: a vectors file with the features of each word's images.",
     "strategy": "auto (the workers of TF_CONFIG, or all GPUs), one_device, mirrored or multi_worker.",
 }
 _COUNT_FLAGS = {  # name: (least value, help)
@@ -64,7 +66,8 @@ def run(values: flags.FlagValues) -> None:
         model = train(**options)
         if model is None:  # a worker, whose chief reports
             return
-        scores, title = {"scored_on": "validation", **model.provenance.validation}, "validation"
+        scores = {"scored_on": "validation", **model.provenance.validation}
+        title = scores["scored_on"]
     if as_json:
         common.print_json_lines([scores])
     else:

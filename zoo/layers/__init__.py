@@ -14,6 +14,7 @@ from wordzoo.layers.pooling import (
     WeightedMILPooling,
 )
 from wordzoo.layers.recurrent import Recurrent, RecurrentStack
+from wordzoo.layers.tree_softmax import TreeSoftmax
 
 __all__ = [
     "AttentionPooling",
@@ -29,6 +30,7 @@ __all__ = [
     "Recurrent",
     "RecurrentStack",
     "SourceAttention",
+    "TreeSoftmax",
     "WeightedMILPooling",
     "WordEmbedding",
     "built",

@@ -64,6 +64,12 @@ def tracing(**choices: Any) -> Iterator[None]:
         _CURRENT.reset(token)
 
 
+def traced(function: Callable[..., Any], *inputs: tf.TensorSpec, **choices: Any) -> Any:
+    """A concrete function. For an export choose `gpu=False`: a cuDNN graph would not run on a CPU."""
+    with tracing(**choices):
+        return tf.function(function, autograph=False).get_concrete_function(*inputs)
+
+
 def on_gpu() -> bool:
     chosen = current().gpu
     return bool(tf.config.get_visible_devices("GPU")) if chosen is None else chosen

@@ -72,11 +72,13 @@ class Recurrent(SequenceLayer):
         ]
         return sequences.holding(tf.concat(states, 1))
 
-    def with_last_state(self, sequences: Packed) -> tuple[Packed, cells.Tensors]:
+    def with_last_state(
+        self, sequences: Packed, initial: cells.Tensors | None = None
+    ) -> tuple[Packed, cells.Tensors]:
         """Also the whole state, an LSTM's memory included, after each sequence. None may be empty."""
         ends, outputs, last = tf.cumsum(sequences.lengths), [], []
         for layer, backward in self._passes():
-            states = self._packed_direction(layer, sequences, backward, CELLS[self.cell][0].states)
+            states = self._packed_direction(layer, sequences, backward, CELLS[self.cell][0].states, initial)
             outputs.append(states[0])
             last.append(
                 [tf.gather(state, ends - sequences.lengths if backward else ends - 1) for state in states]
@@ -88,10 +90,12 @@ class Recurrent(SequenceLayer):
         """Each Keras layer, and whether it reads backward."""
         return [(layer, bool(number) != self.reverse) for number, layer in enumerate(self.directions)]
 
-    def _packed_direction(self, layer: Any, sequences: Packed, backward: bool, states: int) -> cells.Tensors:
+    def _packed_direction(
+        self, layer: Any, sequences: Packed, backward: bool, states: int, initial: cells.Tensors | None = None
+    ) -> cells.Tensors:
         table, index = sequences.project(id(layer), lambda rows: input_product(layer.cell, rows))
         weights, order = recurrent_weights(layer.cell), schedule(sequences, backward)
-        return scan(CELLS[self.cell][0], table, index, weights, order, states)
+        return scan(CELLS[self.cell][0], table, index, weights, order, states, initial)
 
     def _padded_direction(self, layer: Any, sequences: Packed, backward: bool) -> tf.Tensor:
         if not backward:

@@ -15,6 +15,7 @@ class Schedule(NamedTuple):
     live: tf.Tensor  # [steps], sequences that have step t
     slots: tf.Tensor  # [positions], the slot of each flat position
     positions: tf.Tensor  # [slots], the inverse
+    first: tf.Tensor  # the sequences of step 0, in its order
 
 
 def schedule(sequences: Packed, backward: bool) -> Schedule:
@@ -22,9 +23,10 @@ def schedule(sequences: Packed, backward: bool) -> Schedule:
     if backward:
         step = tf.gather(sequences.lengths, sequences.segments) - 1 - step
     live = segments.counts(step, tf.reduce_max(tf.concat([sequences.lengths, [1]], 0)))
-    rank = _inverse(tf.math.top_k(sequences.lengths, sequences.count).indices)
+    longest_first = tf.math.top_k(sequences.lengths, sequences.count).indices
+    rank = _inverse(longest_first)
     slots = tf.gather(tf.cumsum(live, exclusive=True), step) + tf.gather(rank, sequences.segments)
-    return Schedule(live, slots, _inverse(slots))
+    return Schedule(live, slots, _inverse(slots), longest_first[: live[0]])
 
 
 def _inverse(permutation: tf.Tensor) -> tf.Tensor:
@@ -44,7 +46,9 @@ def _joined(steps: tf.TensorArray, width: int) -> tf.Tensor:
     return tf.ensure_shape(steps.concat(), [None, width])
 
 
-def _forward(cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, live: tf.Tensor) -> Tensors:
+def _forward(
+    cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, live: tf.Tensor, start: Tensors
+) -> Tensors:
     """Every state in slot order, [slots, units] each."""
     units, rows, steps = weights[0].shape[0], _by_step(index, live), tf.size(live)
 
@@ -61,7 +65,6 @@ def _forward(cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, l
             tuple(past.write(step, state) for past, state in zip(history, after, strict=True)),
         )
 
-    start = (tf.zeros([live[0], units]),) * cell.states
     history = tuple(_step_list(tf.float32, live, [units]) for _ in start)
     _, _, history = tf.while_loop(
         lambda step, *_: step < steps,
@@ -110,22 +113,34 @@ def _backward(
 
 
 def scan(
-    cell: Cell, table: tf.Tensor, index: tf.Tensor, weights: Tensors, order: Schedule, states: int = 1
+    cell: Cell,
+    table: tf.Tensor,
+    index: tf.Tensor,
+    weights: Tensors,
+    order: Schedule,
+    states: int = 1,
+    initial: Tensors | None = None,
 ) -> Tensors:
-    """The first `states` states [positions, units] at each position, whose x W + b is `table[index]`."""
+    """The first `states` states [positions, units] at each position, whose x W + b is `table[index]`.
+
+    `initial` holds the states [sequences, units] to start from. They get no gradient.
+    """
     rows = tf.gather(index, order.positions)
+    start = (tf.zeros([order.live[0], weights[0].shape[0]]),) * cell.states
+    if initial is not None:
+        start = tuple(tf.stop_gradient(tf.gather(state, order.first)) for state in initial)
 
     @tf.custom_gradient
     def run(table: tf.Tensor, *weights: tf.Tensor) -> tuple[Tensors, Any]:
-        after = _forward(cell, table, rows, weights, order.live)
+        after = _forward(cell, table, rows, weights, order.live, start)
 
         def gradient(*d_states: tf.Tensor) -> Tensors:
-            # Slot s of step t follows slot s - live[t - 1]; step 0 follows the zero row put in front.
+            # Slot s of step t follows slot s - live[t - 1]; step 0 follows the start, put in front.
             step = segments.ids(order.live)
-            earlier = tf.range(tf.size(step)) + 1 - tf.gather(order.live, tf.maximum(step - 1, 0))
-            earlier *= tf.minimum(step, 1)
-            zeros = tf.zeros([1, weights[0].shape[0]])
-            before = tuple(tf.gather(tf.concat([zeros, state], 0), earlier) for state in after)
+            earlier = tf.range(tf.size(step)) + order.live[0] - tf.gather(order.live, tf.maximum(step - 1, 0))
+            before = tuple(
+                tf.gather(tf.concat(states, 0), earlier) for states in zip(start, after, strict=True)
+            )
             slopes = cell.slopes(tf.gather(table, rows), before, after, weights)
             d_outputs = tuple(tf.gather(tf.convert_to_tensor(part), order.positions) for part in d_states)
             for d_output in d_outputs:

@@ -30,6 +30,16 @@ def _log_partition(outputs: tf.Tensor, vectors: tf.Tensor, bias: tf.Tensor) -> t
     return run(outputs, vectors, bias)
 
 
+def _logits_of(outputs: tf.Tensor, vectors: tf.Tensor, bias: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(outputs * tf.gather(vectors, truth), 1) + tf.gather(bias, truth)
+
+
+def log_softmax_at(outputs: tf.Tensor, vectors: tf.Tensor, bias: tf.Tensor, truth: tf.Tensor) -> tf.Tensor:
+    """log p(truth) for each token."""
+    vectors, bias = tf.convert_to_tensor(vectors), tf.convert_to_tensor(bias)
+    return _logits_of(outputs, vectors, bias, truth) - _log_partition(outputs, vectors, bias)
+
+
 def smoothed_losses(
     outputs: tf.Tensor, vectors: tf.Tensor, bias: tf.Tensor, truth: tf.Tensor, weights: tf.Tensor
 ) -> tf.Tensor:
@@ -38,7 +48,7 @@ def smoothed_losses(
     outputs [tokens, width], vectors [vocabulary, width], weights [tokens, 2].
     """
     vectors, bias = tf.convert_to_tensor(vectors), tf.convert_to_tensor(bias)
-    true_logits = tf.reduce_sum(outputs * tf.gather(vectors, truth), 1) + tf.gather(bias, truth)
+    true_logits = _logits_of(outputs, vectors, bias, truth)
     mean_logits = tf.linalg.matvec(outputs, tf.reduce_mean(vectors, 0)) + tf.reduce_mean(bias)
     log_probs = tf.stack([true_logits, mean_logits], 1) - _log_partition(outputs, vectors, bias)[:, None]
     return -tf.reduce_sum(weights * log_probs, 1)

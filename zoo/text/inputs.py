@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo.errors import UserError
+from wordzoo.text.tokenizer import as_tensor, chunks
 
 
 def strings_of(texts: Any) -> Iterator[str]:
@@ -21,3 +22,9 @@ def strings_of(texts: Any) -> Iterator[str]:
         if not isinstance(text, str | bytes):
             raise UserError(f"Every text must be a string, but one is {text!r:.60}.")
         yield text if isinstance(text, str) else text.decode(errors="replace")
+
+
+def embedded(graph: Any, texts: Any) -> np.ndarray:
+    """The `embedding` that a graph gives each of the texts."""
+    batches = list(chunks(strings_of(texts))) or [[]]
+    return np.concatenate([graph(as_tensor(batch))["embedding"].numpy() for batch in batches])

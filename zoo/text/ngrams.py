@@ -1,4 +1,4 @@
-"""Word and character n-grams as integer keys, so that no n-gram is ever built as a string."""
+"""Word and character n-grams: as integer keys, which is quick, or spelled out, for a vocabulary."""
 
 from typing import NamedTuple
 
@@ -51,3 +51,27 @@ def character_ngrams(words: Words, longest: int) -> Ngrams:
     units = tf.bitwise.bitwise_and(tf.bitwise.bitwise_xor(mixed, mixed // (1 << 17)), (1 << KEY_BITS) - 1)
     runs = _rolled(units, lengths, 2, longest)
     return Ngrams(runs.keys, tf.gather(segments.ids(lengths), runs.first), tf.ones_like(runs.first))
+
+
+def with_spelled_ngrams(words: Words, longest: int) -> tuple[Words, tf.Tensor, tf.Tensor]:
+    """Each word, followed by the runs up to `longest` that it opens, as in `a b`; and `first` and `size`."""
+    text = segments.ids(words.lengths)
+    if longest == 1:
+        return words, tf.range(tf.size(text)), tf.ones_like(text)
+    opened = tf.minimum(tf.gather(words.lengths, text) - segments.steps(words.lengths, text), longest)
+    runs = [words.tokens]
+    for size in range(1, longest):
+        runs.append(tf.strings.join([runs[-1][:-1], words.tokens[size:]], " "))
+    first = segments.ids(opened)
+    extra = segments.steps(opened, first)
+    starts = tf.cumsum(tf.stack([tf.size(run) for run in runs]), exclusive=True)
+    tokens = tf.gather(tf.concat(runs, 0), tf.gather(starts, extra) + first)
+    return Words(tokens, segments.total(opened, text, tf.size(words.lengths))), first, extra + 1
+
+
+def spread(values: tf.Tensor, first: tf.Tensor, size: tf.Tensor, words: Words) -> tf.Tensor:
+    """[words]: each occurrence's value, shared evenly among its words."""
+    occurrence = segments.ids(size)
+    word = tf.gather(first, occurrence) + segments.steps(size, occurrence)
+    shares = tf.gather(values / tf.cast(size, tf.float32), occurrence)
+    return tf.math.unsorted_segment_sum(shares, word, tf.size(words.tokens))

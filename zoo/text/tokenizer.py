@@ -4,8 +4,8 @@ Patterns put spaces around everything that is not a plain word, and the text is 
 RE2 skips plain words at no cost this way; matching every token instead is ten times slower.
 """
 
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import tensorflow as tf
@@ -14,6 +14,7 @@ import tensorflow_text
 from wordzoo import segments
 
 BREAK = "¶"  # the token for <br /> or a blank line
+UNKNOWN_WORD = "<unk>"  # as tokenised corpora and samples spell it
 
 _BREAK_PATTERN = r"(?i:<br ?/?>)|\n[ \t\r]*\n"
 _ABBREVIATIONS = "mrs|mr|ms|dr|prof|st|jr|sr|vs|mt|lt|col|gen|sgt|capt|inc|ltd|corp|approx|nr|bzw|ca|mme|mlle"
@@ -39,6 +40,9 @@ class Words(NamedTuple):
     lengths: tf.Tensor  # int32 [texts]
 
 
+Splitter = Callable[[tf.Tensor], Words]
+
+
 def _folded(texts: tf.Tensor) -> tf.Tensor:
     return tensorflow_text.case_fold_utf8(tf.strings.regex_replace(texts, "’", "'"))  # NFKC as well
 
@@ -48,11 +52,16 @@ def fold(words: Iterable[str]) -> list[str]:
     return [word.decode() for word in _folded(as_tensor(words)).numpy().tolist()]
 
 
+def split_at_spaces(texts: tf.Tensor) -> Words:
+    """For texts that are tokenised already. Letter case stays."""
+    return split_at(texts, " \t\n\r\f\v")
+
+
 def _fold_and_split(spaced: tf.Tensor) -> Words:
-    return _split(_folded(spaced), " \t\n\r\f\v")
+    return split_at_spaces(_folded(spaced))
 
 
-def _split(texts: tf.Tensor, delimiters: str) -> Words:
+def split_at(texts: tf.Tensor, delimiters: str) -> Words:
     pieces = tf.raw_ops.StringSplit(input=texts, delimiter=delimiters, skip_empty=True)
     return Words(pieces.values, segments.counts(tf.cast(pieces.indices[:, 0], tf.int32), tf.size(texts)))
 
@@ -73,7 +82,7 @@ def tokenize_with_offsets(texts: tf.Tensor) -> tuple[Words, tf.Tensor, tf.Tensor
         rf"{_BREAK_PATTERN}|{_TOKEN_PATTERN}|[ \t\n\r\f\v]",
         rf"{_CUT}\0{_CUT}",
     )
-    pieces = _split(marked, _CUT)
+    pieces = split_at(marked, _CUT)
     text_of_piece = segments.ids(pieces.lengths)
     sizes = tf.strings.length(pieces.tokens, unit="UTF8_CHAR")
     text_starts = tf.cumsum(segments.total(sizes, text_of_piece, tf.size(texts)), exclusive=True)
@@ -88,10 +97,14 @@ def tokenize_with_offsets(texts: tf.Tensor) -> tuple[Words, tf.Tensor, tf.Tensor
     )
 
 
-@cache
-def traced_tokenize() -> tf.types.experimental.ConcreteFunction:
-    """`tokenize` as a graph, for use from Python."""
-    return tf.function(tokenize, autograph=False).get_concrete_function(tf.TensorSpec([None], tf.string))
+SPLITTERS: dict[str, Splitter] = {"words": tokenize, "spaces": split_at_spaces}
+
+
+@lru_cache(4)
+def traced(split: Splitter) -> tf.types.experimental.ConcreteFunction:
+    """A splitter as a graph, for use from Python."""
+    graph = tf.function(lambda texts: split(texts), autograph=False)
+    return graph.get_concrete_function(tf.TensorSpec([None], tf.string))
 
 
 def as_tensor(texts: Iterable[str | bytes]) -> tf.Tensor:

@@ -1,6 +1,7 @@
 """What a task gives the runner."""
 
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import tensorflow as tf
@@ -25,8 +26,31 @@ class Job(Protocol):
     def units(self, rows: np.ndarray) -> int:
         """What the summed loss of a global batch is divided by: its texts, or its tokens."""
 
-    def loss(self, batch: Any) -> tf.Tensor:
+    def loss(self, batch: Any) -> Any:
         """The sum over the batch, in training mode."""
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
         """A merit, where higher is better, and scores to show, the selected metric first."""
+
+
+@runtime_checkable
+class CarryingJob(Protocol):
+    """A `Job` that hands a state from step to step. `loss` also gives its rows of it, among zeros."""
+
+    carried: tf.Variable
+
+
+class UpdateJob(Protocol):
+    """A model that takes its own steps, a block of them at a time."""
+
+    model: Any
+    tables: dict[str, tf.Variable]  # all that changes
+    epochs: int
+    blocks_per_epoch: int
+    lanes: int  # blocks that one update can take
+
+    def update(self, blocks: Sequence[int], paces: tuple[float, float]) -> tuple[float, float]:
+        """Learn from those blocks while the schedule moves between `paces`: the loss and its terms."""
+
+    def finish(self) -> None:
+        """Called once, after the last update."""

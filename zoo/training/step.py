@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from wordzoo.layers import execution
 from wordzoo.training.cluster import Cluster
-from wordzoo.training.job import Job
+from wordzoo.training.job import CarryingJob, Job
 from wordzoo.training.optimizer import Gradient, Optimizer
 
 
@@ -25,6 +25,7 @@ class Step:
             seed,
             bfloat16,
         )
+        self.variables = [job.carried] if isinstance(job, CarryingJob) else []
         self._rounds = job.model.settings.accumulate
         parts = self._rounds * job.lanes
         self._generators = [
@@ -69,6 +70,7 @@ class Step:
         number, pace, *factors = tf.unstack(tf.cast(numbers, tf.float32))
         variables = [weight.value for weight in self._optimizer.weights]
         losses: list[tf.Tensor] = []
+        carried: list[tf.Tensor] = []
         parts: list[list[Gradient | None]] = []
         for batch, factor in zip(batches, factors, strict=True):
             # A lane's next part starts when its last has its gradients, and so has freed its activations.
@@ -79,7 +81,9 @@ class Step:
                 execution.tracing(bfloat16=self._bfloat16),
                 tf.GradientTape() as tape,
             ):
-                losses.append(self._job.loss(tf.nest.map_structure(tf.identity, batch)) * factor)
+                loss, *states = tf.nest.flatten(self._job.loss(tf.nest.map_structure(tf.identity, batch)))
+                losses.append(loss * factor)
+            carried += [state * tf.sign(factor) for state in states]
             parts.append(tape.gradient(losses[-1], variables))
         loss, gradients = tf.add_n(losses), [_sum(list(of_weight)) for of_weight in zip(*parts, strict=True)]
         if self._cluster.replicas > 1:
@@ -88,6 +92,9 @@ class Step:
             )
             gradients = [None if part is None else reduced.pop(0) for part in gradients]
         self._optimizer.apply(gradients, number, pace)
+        for variable in self.variables:
+            whole = context.all_reduce("SUM", tf.add_n(carried))
+            tf.raw_ops.AssignVariableOp(resource=variable.handle, value=whole)
         return loss
 
     def _reseed(self, number: tf.Tensor, replica: tf.Tensor) -> None:

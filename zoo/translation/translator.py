@@ -90,9 +90,7 @@ class Translator(ZooModel):
         return graph
 
     def graph(self, name: str) -> Any:
-        if name not in self._memory.graphs:
-            self._memory.graphs[name] = self._traced(name)
-        return self._memory.graphs[name]
+        return self._once(name, lambda: self._traced(name))
 
     def _run(self, name: str, *inputs: Any) -> Outputs:
         try:

@@ -15,11 +15,12 @@ from wordzoo import catalogue
 from wordzoo.classification.blend import Blend
 from wordzoo.classification.calibration import fit_mix
 from wordzoo.classification.job import Lesson
+from wordzoo.classification.nbsvm import NbSvm
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.classification.targets import Ratings
 from wordzoo.errors import UserError
 from wordzoo.training.cluster import Cluster
-from wordzoo.training.runner import Plan
+from wordzoo.training.loop import Plan
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.trials import Trial, Trials
 
@@ -35,6 +36,7 @@ _PROBE_WORK = 5e7  # characters × (labels + 8): a few seconds
 _MOST_CHARACTERS = 8e7  # of word bigrams in memory at once, about 2 GB
 _LONG_TEXT = 400  # characters, from which sentences matter
 _NEURAL_CHARACTERS_A_SECOND = 2e6  # more text than this for each second could not even be read once
+_PARAGRAPHS, _PARAGRAPH_CHARACTERS_A_SECOND = "paragraph_vectors", 5e5
 _SHORTEST_NEURAL_SECONDS = 12
 _PRIOR_TEXTS = 300  # a validation set of this size moves the mix halfway from equal weights
 
@@ -58,7 +60,7 @@ class _Search:
         return self.budget - self.trials.elapsed() - 1.2 * refits
 
     def refittable(self, trial: Trial) -> bool:
-        return self.settings.refit and trial.share == 1 and not isinstance(trial.model, NeuralClassifier)
+        return self.settings.refit and trial.share == 1 and isinstance(trial.model, NbSvm)
 
     def finalists(self) -> list[Trial]:
         """The best trial of each name."""
@@ -111,7 +113,9 @@ class _Search:
             order.insert(0, "weighted_mil")
         names = [name for name in self.settings.candidates if name != "nbsvm"]
         if self.settings.candidates == type(self.settings)().candidates:
-            return [name for name in order if name in names]
+            affordable = 10 + self.characters / _PARAGRAPH_CHARACTERS_A_SECOND < 0.07 * self.left()
+            helps = self.lesson.unlabelled or (long_texts and affordable)
+            return [_PARAGRAPHS] * bool(helps) + order
         return names
 
     def try_neural(self) -> None:
@@ -128,6 +132,7 @@ class _Search:
     def try_network(self, title: str, name: str) -> None:
         seconds = 0.92 * self.left() - 3  # its last validation and its calibration come after its budget
         if seconds > _SHORTEST_NEURAL_SECONDS or not self.trials.done:
+            seconds /= 3 if name == _PARAGRAPHS else 1  # its texts' vectors are inferred afterwards
             share = min(max(seconds, 1) * _NEURAL_CHARACTERS_A_SECOND / self.characters, 1)
             epochs = {"epochs": self.settings.epochs, "min_steps": 0} if self.settings.epochs else {}
             self.trials.run(title, self.recipe(name, epochs), max(seconds, 1), share)
@@ -176,6 +181,7 @@ def search(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> Blen
     if cluster.several_workers:
         raise UserError("auto runs on one machine; name a --model to train on the workers of TF_CONFIG.")
     known = [name for name, paper in catalogue.PAPERS.items() if paper.task == "classify" and name != "auto"]
+    known.append(_PARAGRAPHS)
     if not set(recipe.settings.candidates) <= set(known):
         raise UserError(f"The candidates of auto must be among {', '.join(known)}.")
     state = _Search(recipe, lesson, cluster, plan)

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from wordzoo.datasets import ReadOptions, read_examples, read_pairs, splits_of
+from wordzoo.datasets import ReadOptions, read_corpus, read_examples, read_pairs, read_word_tests, splits_of
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
 from wordzoo.translation.settings import SearchSettings
-from wordzoo.workflows.loading import load
+from wordzoo.vectors import WordVectors
+from wordzoo.vectors.scores import score_tests
+from wordzoo.workflows.loading import model_or_vectors
+from wordzoo.workflows.modelling import passages
 from wordzoo.workflows.options import read_options
 from wordzoo.workflows.pages import write_evaluation
 from wordzoo.workflows.splits import fingerprints
@@ -75,15 +78,25 @@ def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[st
     `html` names a page to write, with a classifier's confusion matrix and worst errors. `options` say how
     to read the data, and for a translator also how to search.
     """
-    model = load(model) if isinstance(model, str | os.PathLike | list) else model
+    model = model_or_vectors(model) if isinstance(model, str | os.PathLike | list) else model
     search = {item.name: options.pop(item.name, None) for item in dataclasses.fields(SearchSettings)}
-    if model.task == "translate":
+    task = "embed" if isinstance(model, WordVectors) else model.task
+    if task == "translate":
         if html is not None:
             raise UserError("A translator has no evaluation page; wordzoo align --html shows its attention.")
         pairs = pairs_for(model, data, read_options(options))
         return {"texts": len(pairs), **model.score(pairs, **search), **_overlap(model, pairs.sources)}
     if any(value is not None for value in search.values()):
-        raise UserError("This model is a classifier, so it takes no beam and no penalties.")
+        raise UserError("This model is not a translator, so it takes no beam and no penalties.")
+    if task != "classify" and html is not None:
+        raise UserError("Only a classifier has an evaluation page.")
+    if task == "embed":
+        tests = read_word_tests(data, read_options(options))
+        return score_tests(model, tests) if isinstance(model, WordVectors) else model.score(tests)
+    if task == "model language":
+        return model.score(
+            passages(read_corpus(data, as_trained(read_options(options), model), "test"), model)
+        )
     examples = _test_examples(model, data, read_options(options))
     outputs = model.outputs_for(examples.texts)
     scores = _report(model, examples, outputs)

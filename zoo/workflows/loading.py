@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from wordzoo.classification.served import ServedClassifier
+from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
 from wordzoo.export import Export, newest_version
 from wordzoo.model import ZooModel
 from wordzoo.translation.ensemble import Ensemble
 from wordzoo.translation.served import ServedTranslator
 from wordzoo.translation.settings import SearchSettings
+from wordzoo.vectors import WordVectors, read_vectors
 from wordzoo.workflows import run_folder
 
 
@@ -22,6 +24,8 @@ def find_export(source: str | os.PathLike[str]) -> Export:
     version = newest_version(path / run_folder.EXPORT if is_run else path)
     if version is None and is_run:
         raise UserError(f"The run in {path} has not finished; repeat its train command to resume it.")
+    if version is None and not path.exists():
+        raise UserError(f"There is no run or SavedModel in {path}, which does not exist.")
     if version is None:
         raise UserError(f"There is no run or SavedModel in {path}.")
     return Export(version)
@@ -57,6 +61,8 @@ def load(source: str | os.PathLike[str] | Sequence[Any]) -> Any:
         model = export.rebuild()
     elif "targets" in export.config:
         model = ServedClassifier(export.saved_model(), export.config["targets"], export.name)
+    elif "words" in export.config:
+        raise UserError(f"Import {export.name} before loading this model, or use tf.saved_model.load.")
     else:
         model = ServedTranslator(export.saved_model(), export.config, export.name)
     model.provenance = export.provenance
@@ -65,3 +71,26 @@ def load(source: str | os.PathLike[str] | Sequence[Any]) -> Any:
     ]
     model.seen = run_folder.load_fingerprints(runs[0]) if runs else None
     return model
+
+
+def model_or_vectors(source: Any) -> Any:
+    """`load`, but a file is read as word vectors."""
+    is_file = isinstance(source, str | os.PathLike) and Path(source).is_file()
+    return read_vectors(source) if is_file else load(source)
+
+
+def word_vectors_of(source: Any) -> WordVectors:
+    """From a file, a trained model or its folder."""
+    if isinstance(source, str | os.PathLike):
+        source = model_or_vectors(source)
+    if isinstance(source, WordVectors):
+        return source
+    if not hasattr(source, "word_vectors"):
+        raise UserError("Give a vectors file, or a model that has word vectors.")
+    return source.word_vectors()
+
+
+def embedder_of(source: str | os.PathLike[str]) -> Any:
+    """A model with `embed`. Where there are only word vectors, a text's vector is their mean."""
+    model = model_or_vectors(source)
+    return model if hasattr(model, "embed") else Embedder.of(word_vectors_of(model))

@@ -24,6 +24,8 @@ class TrainOptions:
     class_weights: str | Mapping[str, float] | None = None
     vectors: Any = None
     init_from: Any = None
+    unlabelled: Any = None
+    image_features: Any = None
     strategy: str = "auto"
     devices: tuple[str, ...] = ()
     mixed_precision: bool = False

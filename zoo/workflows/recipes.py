@@ -7,12 +7,16 @@ from wordzoo import catalogue
 from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.datasets import is_parallel
+from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
+from wordzoo.language.language_model import LanguageModel
 from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.workflows.fitting import Recipe
-from wordzoo.workflows.loading import load
+from wordzoo.workflows.loading import load, word_vectors_of
 from wordzoo.workflows.options import TrainOptions
-from wordzoo.workflows.starting import vectors_of
+from wordzoo.workflows.starting import folded
+
+_TRAINABLE = (Classifier, EncoderDecoder, Embedder, LanguageModel)
 
 
 def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
@@ -24,8 +28,10 @@ def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
         parallel = options.reading.target_language or is_parallel(data)
         kind = catalogue.model_class("rnnsearch" if parallel else "auto")
     kind = kind or type(earlier)
-    if earlier is None and not (isinstance(kind, type) and issubclass(kind, Classifier | EncoderDecoder)):
-        raise UserError(f"{model} is not a subclass of wordzoo's Classifier or EncoderDecoder.")
+    if earlier is None and not (isinstance(kind, type) and issubclass(kind, _TRAINABLE)):
+        raise UserError(
+            f"{model} is not a subclass of wordzoo's Classifier or EncoderDecoder, or of another task's."
+        )
     name = catalogue.name_of(kind)
     if earlier is not None:
         _check_fine_tuning(kind, earlier, options)
@@ -41,14 +47,15 @@ def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
         }
         for flag in filter(refused.get, refused):
             raise UserError(f"{name} is not trained step by step from a loss, so it takes no --{flag}.")
-    elif options.epochs is not None:
+    if options.epochs is not None and (issubclass(kind, Embedder) or not kind.is_solved(settings)):
         exact = {"epochs": options.epochs, "min_steps": 0}
         settings = settings.changed({key: value for key, value in exact.items() if hasattr(settings, key)})
     if options.vectors is None:
         if earlier is None and kind.needs_vectors(settings):
             raise UserError(f"With these settings {name} starts from word vectors; give --vectors.")
         return Recipe(kind, settings, earlier=earlier)
-    vectors = vectors_of(options.vectors)
+    vectors = word_vectors_of(options.vectors)
+    vectors = vectors if issubclass(kind, Embedder) else folded(vectors)
     return Recipe(kind, kind.with_vectors(settings, vectors.matrix.shape[1]), vectors)
 
 
@@ -56,7 +63,7 @@ def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
     if hasattr(earlier, "location"):
         raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
     name = catalogue.name_of(type(earlier))
-    if not isinstance(earlier, NeuralClassifier | EncoderDecoder):
+    if not isinstance(earlier, NeuralClassifier | EncoderDecoder | LanguageModel):
         raise UserError(
             f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."
         )

@@ -1,9 +1,7 @@
 """A neural classifier before its first step: its vocabulary, and weights from vectors or a model."""
 
 import logging
-import os
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +10,10 @@ from wordzoo.classification.corpus import Corpus
 from wordzoo.classification.job import Lesson
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.errors import UserError
+from wordzoo.text.counting import count_words, frequent
 from wordzoo.text.tokenizer import fold
-from wordzoo.text.vocabulary import count_words
-from wordzoo.vectors import WordVectors, read_vectors
+from wordzoo.vectors import WordVectors
 from wordzoo.vectors.counted import ppmi_vectors
-from wordzoo.workflows.loading import load
 
 _MOST_COUNTED = 50_000_000  # characters
 # Standard deviations of an entry. At one scale, the default learning rates suit any vectors.
@@ -25,14 +22,8 @@ _COUNTED_SCALE, _GIVEN_SCALE = 0.1, 0.15
 _log = logging.getLogger("wordzoo")
 
 
-def vectors_of(source: Any) -> WordVectors:
-    """From a file, a trained model or its folder, with the words folded as the tokenizer folds them."""
-    if isinstance(source, str | os.PathLike):
-        source = load(source) if Path(source).is_dir() else read_vectors(source)
-    if isinstance(source, NeuralClassifier):
-        return WordVectors(list(source.vocabulary.words), source.embedding.vectors.numpy()[1:])
-    if not isinstance(source, WordVectors):
-        raise UserError("--vectors takes a vectors file, or a model that has word vectors.")
+def folded(source: WordVectors) -> WordVectors:
+    """With the words spelled as the tokenizer spells them."""
     rows: dict[str, int] = {}
     for row, word in enumerate(fold(source.words)):
         if word and " " not in word:  # a token with a space can never match
@@ -41,8 +32,8 @@ def vectors_of(source: Any) -> WordVectors:
 
 
 def _frequent(counts: Counter[str], settings: Any, known: Any = ()) -> list[str]:
-    words = [word for word, count in counts.items() if count >= settings.min_count or word in known]
-    return sorted(words, key=lambda word: (-counts[word], word))[: settings.max_words]
+    wanted = {word: count for word, count in counts.items() if count >= settings.min_count or word in known}
+    return frequent(wanted, 1, settings.max_words)
 
 
 def start(

@@ -8,15 +8,18 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from wordzoo import catalogue
-from wordzoo.datasets import ReadOptions, entry_of, splits_of
+from wordzoo.datasets import ReadOptions, entry_of, read_corpus, splits_of
 from wordzoo.errors import UserError
 from wordzoo.model import Provenance
+from wordzoo.text.tokenizer import UNKNOWN_WORD
 from wordzoo.training.cluster import Cluster
-from wordzoo.training.runner import Plan
+from wordzoo.training.loop import Plan
 from wordzoo.workflows import run_folder, splits
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.options import TrainOptions
@@ -30,6 +33,9 @@ class Study:
     default_minutes = math.inf
     most_held_out = 10_000
     learns_validation = False
+    has_folds = True
+    unused_options: tuple[str, ...] = ()
+    vocabulary_settings: tuple[str, ...] = ()  # which fine-tuning cannot change
 
     def __init__(
         self, recipe: Recipe, data: Any, valid: Any, options: TrainOptions, cluster: Cluster
@@ -39,14 +45,21 @@ class Study:
             raise UserError(
                 "This model is not trained from a loss, so it cannot use the workers of TF_CONFIG."
             )
+        for name in (name for name in self.unused_options if getattr(options, name) is not None):
+            raise UserError(f"{catalogue.name_of(recipe.kind)} has no use for --{name} here.")
+        for name in self.vocabulary_settings if recipe.earlier is not None else ():
+            if getattr(recipe.settings, name) != getattr(recipe.earlier.settings, name):
+                raise UserError(
+                    f"--init_from brings its own vocabulary, so the setting {name} cannot change."
+                )
         self.check_options()
         self.examples, read = self.read(data, options.reading, "train")
         self.valid = None
-        if valid is not None or "validation" in splits_of(data):
+        if (valid := self.validation_source(data, valid)) is not None:
             reading = dataclasses.replace(
                 options.reading, preferred_text=read.text_column, preferred_label=read.label_column
             )
-            self.valid = self.read(data if valid is None else valid, reading, "validation")[0]
+            self.valid = self.read(valid, reading, "validation")[0]
         entry = entry_of(data) if splits_of(data) else None
         name, credit = (data, entry.credit) if entry else (_file_names(data), "")
         self.origin = Provenance(name, credit, read.text_column, read.label_column, read.label_separator)
@@ -54,24 +67,51 @@ class Study:
     def check_options(self) -> None:
         """Refuse, before any data is read, the options that the task has no use for."""
 
+    def validation_source(self, data: Any, valid: Any) -> Any:
+        return data if valid is None and "validation" in splits_of(data) else valid
+
+    @cached_property
+    def unlabelled(self) -> Iterable[str]:
+        """The texts of --unlabelled."""
+        source, reading = self.options.unlabelled, self.options.reading
+        preferred = dataclasses.replace(
+            reading, text_column=(), label_column=(), preferred_text=reading.text_column
+        )
+        return () if source is None else read_corpus(source, preferred)
+
     def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Any, ReadOptions]:
         raise NotImplementedError
+
+    def notice_tokens(self, texts: Iterable[str]) -> None:
+        """A corpus that spells out <unk> has its tokens and its vocabulary already."""
+        recipe, given = self.recipe, self.options.set
+        marked = any(UNKNOWN_WORD in text.split() for text in islice(texts, 1000))
+        if marked and recipe.earlier is None and "tokens" not in given:
+            _log.info("The text holds %s, so it is split at spaces only.", UNKNOWN_WORD)
+            changes = {"tokens": "spaces", "min_count": given.get("min_count", 1)}
+            self.recipe = dataclasses.replace(recipe, settings=recipe.settings.changed(changes))
 
     def contents(self, examples: Any) -> Iterable[str]:
         """All that tells these examples from others."""
         raise NotImplementedError
 
+    def extra_contents(self) -> Iterable[str]:
+        """Likewise for whatever the study reads besides its examples."""
+        return self.unlabelled
+
     def fitted(self, whole: Any, train: Any, valid: Any, plan: Plan) -> Any:
         """A model with validation scores in its provenance. `whole` includes whatever was held out."""
         raise NotImplementedError
 
-    def fit(self, examples: Any, seed: int, folder: Path | None) -> Any:
+    def plan(self, seed: int, folder: Path | None) -> Plan:
         options, seconds = self.options, 60 * (self.options.minutes or self.default_minutes)
-        plan = Plan(
-            seed, seconds, self.started, None, None, options.mixed_precision, options.checkpoint_seconds
+        work, board = (folder and folder / name for name in (run_folder.WORK, run_folder.BOARD))
+        return Plan(
+            seed, seconds, self.started, work, board, options.mixed_precision, options.checkpoint_seconds
         )
-        if folder is not None:
-            plan = dataclasses.replace(plan, work=folder / run_folder.WORK, board=folder / run_folder.BOARD)
+
+    def fit(self, examples: Any, seed: int, folder: Path | None) -> Any:
+        options, plan = self.options, self.plan(seed, folder)
         train, valid = examples, self.valid
         if valid is None:
             self.check_examples(examples)
@@ -104,6 +144,7 @@ class Study:
             "settings": dataclasses.asdict(recipe.settings),
             "data_digest": _digest(self.contents(self.examples)),
             "validation_data_digest": self.valid and _digest(self.contents(self.valid)),
+            "extra_data_digest": _digest(self.extra_contents()),
             "start_digest": _digest(hashlib.sha256(array.tobytes()).hexdigest() for array in start),
         }
         for name in ("seed", "split_seed", "minutes", "metric", "class_weights", "mixed_precision"):

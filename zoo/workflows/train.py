@@ -3,25 +3,34 @@
 import logging
 import shutil
 import statistics
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wordzoo import catalogue
 from wordzoo.classification import metrics
+from wordzoo.datasets import has_labels
 from wordzoo.errors import UserError
 from wordzoo.export import newest_version, publish
 from wordzoo.storage import read_record, write_record
 from wordzoo.training.cluster import make_cluster
 from wordzoo.workflows import run_folder, splits
 from wordzoo.workflows.classifying import AutoStudy, ClassifierStudy
+from wordzoo.workflows.embedding import EmbeddingStudy
 from wordzoo.workflows.loading import load
+from wordzoo.workflows.modelling import LanguageStudy
 from wordzoo.workflows.options import TrainOptions
 from wordzoo.workflows.recipes import recipe_of
 from wordzoo.workflows.study import Study
 from wordzoo.workflows.translating import TranslatorStudy
 
-_STUDIES = {"classify": ClassifierStudy, "translate": TranslatorStudy}
+_STUDIES = {
+    "classify": ClassifierStudy,
+    "translate": TranslatorStudy,
+    "embed": EmbeddingStudy,
+    "model language": LanguageStudy,
+}
 
 _log = logging.getLogger("wordzoo")
 
@@ -32,7 +41,12 @@ def _study(model: Any, data: Any, valid: Any, keywords: dict[str, Any]) -> Study
     recipe = recipe_of(model, data, options)
     if data is None:
         raise UserError("Give --data: a file, a folder, or the name of a set.")
-    study = AutoStudy if catalogue.name_of(recipe.kind) == "auto" else _STUDIES[recipe.kind.task]
+    name, study = catalogue.name_of(recipe.kind), _STUDIES[recipe.kind.task]
+    if name == "auto":
+        study = AutoStudy
+    elif name == "paragraph_vectors":
+        data = list(data) if isinstance(data, Iterator) else data
+        study = ClassifierStudy if has_labels(data, options.reading) else study
     return study(recipe, data, valid, options, cluster)
 
 
@@ -50,7 +64,8 @@ def train(model: Any = None, data: Any = None, out: Any = None, valid: Any = Non
             return folder and load(folder)
         trained = study.fit(study.examples, study.options.seed, folder)
         if folder is not None:
-            run_folder.save_fingerprints(folder, trained.seen)
+            if trained.seen is not None:
+                run_folder.save_fingerprints(folder, trained.seen)
             _log.info("Exported to %s.", publish(trained, folder / run_folder.EXPORT))
             shutil.rmtree(folder / run_folder.WORK, ignore_errors=True)
         return trained
@@ -73,6 +88,8 @@ def cross_validate(
     if seeds < 1:
         raise UserError("--seeds is a count, and must be at least 1.")
     study = _study(model, data, valid, options)
+    if not study.has_folds:
+        raise UserError("--folds and --seeds are for classifiers and translators.")
     if study.cluster.several_workers:
         raise UserError("--folds and --seeds run on one machine; unset TF_CONFIG.")
     runs = []

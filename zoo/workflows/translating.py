@@ -10,34 +10,28 @@ from wordzoo.datasets import ReadOptions, read_pairs
 from wordzoo.errors import UserError
 from wordzoo.pairs import Pairs
 from wordzoo.text.subwords import Subwords
-from wordzoo.training.runner import Plan
+from wordzoo.training.loop import Plan
 from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.translation.job import Lesson, TranslationJob
 from wordzoo.translation.metrics import METRICS
 from wordzoo.translation.refinement import RefinementJob
-from wordzoo.workflows.fitting import trained
+from wordzoo.workflows.fitting import continued, trained
 from wordzoo.workflows.study import Study
 
 _VOCABULARY_PAIRS = 50_000  # enough to count pieces on
-_VOCABULARY_SETTINGS = ("vocabulary", "pieces", "joint")
 
 
 class TranslatorStudy(Study):
     most_held_out = 1500  # each validation translates them all
+    unused_options = ("class_weights", "unlabelled", "image_features")
+    vocabulary_settings = ("vocabulary", "pieces", "joint")
 
     def check_options(self) -> None:
         options, settings, earlier = self.options, self.recipe.settings, self.recipe.earlier
         if options.metric not in (None, *METRICS):
             raise UserError(f"A translator is selected by {', '.join(METRICS)}, not by '{options.metric}'.")
-        if options.class_weights:
-            raise UserError("A translator has no labels, so it takes no --class_weights.")
         if settings.refine and (earlier is None or settings.samples < 2):
             raise UserError("Refinement needs a trained model in --init_from, and at least 2 samples.")
-        for name in _VOCABULARY_SETTINGS if earlier is not None else ():
-            if getattr(settings, name) != getattr(earlier.settings, name):
-                raise UserError(
-                    f"--init_from brings its own vocabulary, so the setting {name} cannot change."
-                )
 
     def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Pairs, ReadOptions]:
         pairs, read = read_pairs(source, options, split)
@@ -79,10 +73,5 @@ def start(kind: Any, settings: Any, pairs: Pairs, earlier: EncoderDecoder | None
     if earlier is None:
         model.start_from_counts(target)
     else:
-        arrays = earlier.arrays()
-        if {name: array.shape for name, array in arrays.items()} != {
-            name: weight.shape for name, weight in model.named_weights().items()
-        }:
-            raise UserError("The settings change the shape of the model, so --init_from cannot start it.")
-        model.assign(arrays)
+        continued(model, earlier)
     return model

@@ -13,7 +13,7 @@ from wordzoo import catalogue
 from wordzoo.classification.job import Lesson
 from wordzoo.training import checkpoints
 from wordzoo.training.cluster import Cluster
-from wordzoo.training.runner import Plan
+from wordzoo.training.loop import Plan
 from wordzoo.workflows.fitting import Recipe, fit
 
 _log = logging.getLogger("wordzoo")
@@ -48,7 +48,7 @@ class Trials:
         stored = checkpoints.latest(folder / "result") if folder else None
         if stored is not None:
             model, share, spent = (
-                recipe.kind.from_config(stored[0]["config"]),
+                catalogue.rebuilt({"model": catalogue.name_of(recipe.kind)} | stored[0]),
                 stored[0]["share"],
                 stored[0]["seconds"],
             )
@@ -75,7 +75,7 @@ class Trials:
             model = fit(recipe, lesson, self._cluster, plan)
             spent = time.monotonic() - started
             if folder:
-                state = {"config": model.get_config(), "share": share, "seconds": spent}
+                state = {**catalogue.described(model), "share": share, "seconds": spent}
                 checkpoints.save(folder / "result", 0, state, model.arrays())
         logits = model.calibrated(model.raw_logits(self.lesson.valid.texts)).numpy()
         self.done.append(Trial(name, recipe, model, share, spent, logits, self.loss(logits)))

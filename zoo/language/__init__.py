@@ -1,0 +1,3 @@
+"""Language models: the task, then a file a paper."""
+
+import wordzoo.runtime  # noqa: F401
