@@ -32,9 +32,7 @@ def shuffled(split: str) -> Examples:
 
 def retrieved(trained: np.ndarray, inferred: np.ndarray) -> float:
     """The share of the first training texts whose inferred vector is nearest to their own trained one."""
-    nearest = WordVectors([""] * len(trained), trained).nearest(
-        inferred, 1, np.zeros((len(inferred), 0), int)
-    )[0]
+    nearest = WordVectors([""] * len(trained), trained).nearest(inferred, 1, None)[0]
     return float(np.mean(nearest[:, 0] == np.arange(len(inferred))))
 
 

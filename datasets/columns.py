@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from wordzoo.datasets.clues import LABEL_NAMES, TEXT_NAMES, Profile, is_bookkeeping, name_key, name_words
+from wordzoo.datasets.languages import tag_of
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.table import Table
 from wordzoo.errors import UserError
@@ -40,6 +41,12 @@ def label_positions(table: Table, options: ReadOptions, texts: list[int]) -> lis
     if shared := [position for position in labels if position in texts]:
         raise UserError(f"Column {table.describe(shared)} cannot be both --text_column and --label_column.")
     return labels
+
+
+def languages_in(table: Table, taken: list[int]) -> list[str] | None:
+    """Each row's language, if a column is named for that."""
+    found = known_positions(table, taken, ("language",), ("lang",))
+    return [tag_of(cell) for cell in table.texts(found)] if found else None
 
 
 def names_of(table: Table, positions: list[int]) -> tuple[str, ...]:

@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from wordzoo.datasets.clues import MISSING_VALUES, is_number
+from wordzoo.datasets.columns import languages_in, locate
+from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.table import Cell, Table
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
@@ -23,10 +25,16 @@ _WRITTEN_LIST = re.compile(rf"\[(?:(?:{_QUOTED.pattern}),?\s*)*\]")
 log = logging.getLogger("wordzoo")
 
 
-def examples_of(table: Table, texts: list[int], labels: list[int], separator: str | None) -> Examples:
+def examples_of(table: Table, texts: list[int], labels: list[int], options: ReadOptions) -> Examples:
     """The rows that have both a text and a label or rating."""
+    separator = options.label_separator
     groups = table.texts([table.names.index(table.group_name)]) if table.group_name else None
-    examples = Examples(table.texts(texts), groups=groups)
+    sections = table.texts(locate(table, [options.by])) if options.by else None
+    examples = Examples(
+        table.texts(texts), groups=groups, languages=languages_in(table, labels), sections=sections
+    )
+    if options.keeps_unlabelled:
+        examples = replace(examples, unlabelled=Examples([]))
     if len(labels) == 1:
         column = _with_lists(table.columns[labels[0]])
         found = _labels_in_cells(column, separator)
@@ -102,16 +110,23 @@ def _with_labels(origin: str, examples: Examples, found: Labels, several: bool) 
 def _usable(origin: str, examples: Examples, has_label: list[bool]) -> Examples:
     has_text = [bool(text) and not text.isspace() for text in examples.texts]
     rows = np.flatnonzero(np.logical_and(has_text, has_label))
-    if len(rows) == len(examples):
-        return examples
+    spare = (
+        np.flatnonzero(np.greater(has_text, has_label))
+        if examples.unlabelled is not None and len(rows)
+        else rows[:0]
+    )
+    if len(spare):
+        examples = replace(examples, unlabelled=examples.take(spare))
+    if len(rows) + len(spare) == len(examples):
+        return examples.take(rows) if len(spare) else examples
     textless = has_text.count(False)
-    counts = {"text": textless, "label": len(examples) - len(rows) - textless}
+    counts = {"text": textless, "label": len(examples) - len(rows) - len(spare) - textless}
     reasons = " and ".join(f"{count:,} with no {part}" for part, count in counts.items() if count)
     if not len(rows):
         raise UserError(f"{origin} has no usable rows: {reasons}.")
     log.warning(
         "Skipped %s of %s rows of %s: %s.",
-        f"{len(examples) - len(rows):,}",
+        f"{sum(counts.values()):,}",
         f"{len(examples):,}",
         origin,
         reasons,

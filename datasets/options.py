@@ -16,6 +16,8 @@ class ReadOptions:
     # The columns a model was trained on: used where the data has them and no column is given above.
     preferred_text: tuple[str, ...] = ()
     preferred_label: tuple[str, ...] = ()
+    by: str | None = None  # a column to divide the scores by
+    keeps_unlabelled: bool = False  # rows with no label are used, so they are not reported as skipped
     # Of translations, where `text_column` is the source and `label_column` the target.
     language: str | None = None
     target_language: str | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from wordzoo.datasets.catalogue import TEXT_TASKS
-from wordzoo.datasets.columns import label_positions, locate, names_of, text_positions
+from wordzoo.datasets.columns import label_positions, languages_in, locate, names_of, text_positions
 from wordzoo.datasets.labelling import examples_of
 from wordzoo.datasets.memory import table_of_object
 from wordzoo.datasets.options import ReadOptions
@@ -26,6 +26,7 @@ class TextRow:
 
     text: str
     kept: dict[str, str]
+    language: str = ""  # where a column names it
 
 
 def read_examples(source: Any, options: ReadOptions | None = None, split: str = "train") -> Examples:
@@ -52,7 +53,7 @@ def read_labelled(
     texts = text_positions(table, options)
     labels = label_positions(table, options, texts)
     resolved = replace(options, text_column=names_of(table, texts), label_column=names_of(table, labels))
-    return examples_of(table, texts, labels, options.label_separator), resolved
+    return examples_of(table, texts, labels, options), resolved
 
 
 def read_texts(
@@ -79,9 +80,11 @@ def read_texts(
     if not len(table):
         return iter(())
     kept = {table.names[at] or f"column_{at + 1}": table.texts([at]) for at in locate(table, keep)}
+    languages = languages_in(table, [])
     texts = table.texts(sides[:1] or text_positions(table, options))
     return (
-        TextRow(text, {name: cells[row] for name, cells in kept.items()}) for row, text in enumerate(texts)
+        TextRow(text, {name: cells[row] for name, cells in kept.items()}, languages[row] if languages else "")
+        for row, text in enumerate(texts)
     )
 
 

@@ -20,13 +20,15 @@ RANKS = {
     "translation": 3,
     "embeddings": 3,
     "language": 3,
+    "tagging": 3,
+    "crosslingual": 3.5,  # the same task as embeddings, with languages
     "datasets": 4,
     "training": 4,
     "export": 4,
     "workflows": 5,
     "cli": 6,
 }
-TASKS = ("classification", "translation", "embeddings", "language")
+TASKS = ("classification", "translation", "embeddings", "language", "tagging")
 KNOW_NO_PAPER = ("training", "export", "datasets")
 
 

@@ -8,11 +8,18 @@ from wordzoo.errors import UserError
 if TYPE_CHECKING:
     from wordzoo.workflows.evaluation import evaluate
     from wordzoo.workflows.loading import load
+    from wordzoo.workflows.protocol import transfer
     from wordzoo.workflows.train import cross_validate, train
 
-__all__ = ["UserError", "cross_validate", "evaluate", "load", "train"]
+__all__ = ["UserError", "cross_validate", "evaluate", "load", "train", "transfer"]
 
-_WORKFLOWS = {"cross_validate": "train", "evaluate": "evaluation", "load": "loading", "train": "train"}
+_WORKFLOWS = {
+    "cross_validate": "train",
+    "evaluate": "evaluation",
+    "load": "loading",
+    "train": "train",
+    "transfer": "protocol",
+}
 
 
 def __getattr__(name: str) -> Any:

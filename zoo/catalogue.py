@@ -25,6 +25,10 @@ def _embedder(location: str, summary: str) -> Paper:
     return Paper(f"wordzoo.embeddings.{location}", "embed", summary)
 
 
+def _aligned(location: str, summary: str) -> Paper:
+    return Paper(f"wordzoo.crosslingual.{location}", "embed across languages", summary)
+
+
 def _language_model(location: str, summary: str) -> Paper:
     return Paper(f"wordzoo.language.{location}", "model language", summary)
 
@@ -33,6 +37,7 @@ PAPERS = {
     "auto": _classifier("blend:Blend", "Tries the classifiers below within a time budget and blends them"),
     "kim_cnn": _classifier("kim_cnn:KimCnn", "Convolution and max pooling over words (Kim 2014)"),
     "nbsvm": _classifier("nbsvm:NbSvm", "Linear SVM on Naive Bayes n-gram features (Wang and Manning 2012)"),
+    "dan": _classifier("dan:Dan", "Layers on the mean word vector (Iyyer et al. 2015)"),
     "han": _classifier("han:Han", "Hierarchical attention network (Yang et al. 2016)"),
     "conv_grnn": _classifier("grnn:ConvGrnn", "Convolved sentences, read by a gated RNN (Tang et al. 2015)"),
     "lstm_grnn": _classifier("grnn:LstmGrnn", "LSTM sentences, read by a gated RNN (Tang et al. 2015)"),
@@ -60,6 +65,31 @@ PAPERS = {
     "paragraph_vectors": _embedder(
         "paragraph_vectors:ParagraphVectors",
         "A vector a text; with labels, a classifier (Le and Mikolov 2014)",
+    ),
+    "bae_cr": _aligned("bae:BaeCr", "Bilingual autoencoder of binary bags of words (Chandar et al. 2014)"),
+    "bae_tr": _aligned("bae:BaeTr", "Bilingual autoencoder with tree decoders (Chandar et al. 2014)"),
+    "bicvm": _aligned("bicvm:Bicvm", "Translations get like sums of vectors (Hermann and Blunsom 2014)"),
+    "bilbowa": _aligned("bilbowa:Bilbowa", "Skip-gram, with like means for translations (Gouws et al. 2015)"),
+    "klementiev": _aligned(
+        "klementiev:Klementiev", "Aligned words share their updates (Klementiev et al. 2012)"
+    ),
+    "guo_projection": _aligned(
+        "guo_projection:GuoProjection", "Vectors carried over word links (Guo et al. 2015)"
+    ),
+    "inverted_index": _aligned(
+        "inverted_index:InvertedIndex", "Words by their documents (Søgaard et al. 2015)"
+    ),
+    "cca": _aligned("cca:Cca", "Two spaces, correlated by a dictionary (Faruqui and Dyer 2014)"),
+    "multicca": _aligned("cca:MultiCca", "CCA for many languages (Ammar et al. 2016)"),
+    "multicluster": _aligned(
+        "multicluster:Multicluster", "Translations share one vector (Ammar et al. 2016)"
+    ),
+    "linear_map": _aligned("linear_map:LinearMap", "One space mapped onto another (Mikolov et al. 2013)"),
+    "concept_matching": _aligned(
+        "concept_matching:ConceptMatching", "Adjective-noun concepts (Pappas et al. 2016)"
+    ),
+    "birnn_tagger": Paper(
+        "wordzoo.tagging.birnn_tagger:BirnnTagger", "tag", "Deep bidirectional RNN (Irsoy and Cardie 2014)"
     ),
     "rnn_lm": _language_model("rnn_lm:RnnLm", "Recurrent language model (Mikolov et al. 2010)"),
     "ngram_lm": _language_model("ngram_lm:NgramLm", "Modified Kneser-Ney n-grams (Chen and Goodman 1998)"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ class Examples:
     ratings: np.ndarray | None = None  # float32 [texts, aspects], NaN where a rating is missing
     aspects: tuple[str, ...] = ()
     groups: list[str] | None = None  # texts of one group stay on one side of any split
+    languages: list[str] | None = None  # where a column names them
+    sections: list[str] | None = None  # the column that scores are divided by
+    unlabelled: "Examples | None" = None  # the rows with no label, where they were asked for
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -23,12 +27,18 @@ class Examples:
     def take(self, rows: Sequence[int] | np.ndarray) -> "Examples":
         """The examples at the given positions, in that order."""
         positions = np.asarray(rows, np.int64).tolist()
+
+        def picked(column: Any) -> Any:
+            return None if column is None else [column[row] for row in positions]
+
         return replace(
             self,
-            texts=[self.texts[row] for row in positions],
-            labels=None if self.labels is None else [self.labels[row] for row in positions],
+            texts=picked(self.texts),
+            labels=picked(self.labels),
             ratings=None if self.ratings is None else self.ratings[positions],
-            groups=None if self.groups is None else [self.groups[row] for row in positions],
+            groups=picked(self.groups),
+            languages=picked(self.languages),
+            sections=picked(self.sections),
         )
 
     def joined(self, other: "Examples") -> "Examples":

@@ -51,6 +51,7 @@ class ZooModel(keras.Model):
     settings_class: ClassVar[type[Settings]] = Settings
     task: ClassVar[str]
     settings: Any
+    languages: Any = ()  # of a model whose texts can be in any of several; of a translator, its direction
 
     def __init__(self, settings: Settings | Mapping[str, Any] | None = None, **kwargs: Any) -> None:
         super().__init__(**{"dtype": "float32", **kwargs})

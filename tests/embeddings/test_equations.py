@@ -40,14 +40,21 @@ def sampled(hidden, target, noise):
 
 
 def windows(owners):
-    """Each position, with the chance of each neighbour under a window drawn from 1 to 3."""
+    """Each position, with the chance of each neighbour under a window of 1 to 3, over that of being uncut."""
     for span, at in np.argwhere(owners):
         near = [
             other
             for other in range(32)
             if 0 < abs(other - at) <= 3 and owners[span, other] == owners[span, at]
         ]
-        yield span, at, {other: np.mean(abs(other - at) <= np.arange(1, 4)) for other in near}
+        yield (
+            span,
+            at,
+            {
+                other: np.mean(abs(other - at) <= np.arange(1, 4)) / (1 - abs(other - at) / 32)
+                for other in near
+            },
+        )
 
 
 @pytest.mark.parametrize("architecture", ["skip_gram", "cbow"])
@@ -241,5 +248,5 @@ def test_training_texts_retrieve_themselves(changes):
         "paragraph_vectors", texts, **made_up.tiny("paragraph_vectors", dimensions=32, prior=2, **changes)
     )
     trained = WordVectors([str(row) for row in range(100)], model.training_vectors())
-    found = trained.nearest(model.embed(texts), 1, np.zeros((100, 0), int))[0][:, 0]
+    found = trained.nearest(model.embed(texts), 1)[0][:, 0]
     assert np.mean(found == np.arange(100)) >= 0.95

@@ -2,6 +2,7 @@
 
 import csv
 import dataclasses
+import string
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from wordzoo.classification.targets import targets_of
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
 from wordzoo.vectors import WordVectors
+from wordzoo.vectors.languages import joined
 from wordzoo.workflows.translating import start
 
 FILLER = ["the", "film", "plot", "actor", "scene", "was", "rather", "a", "with", "story", "music", "and"]
@@ -25,9 +27,9 @@ ODD_TEXTS = [
     "good.\x00bad\u2028x",
 ]
 GERMAN = {"red": "rot", "dog": "Hund", "cat": "Katze", "big": "groß", "runs": "läuft", "old": "alt"}
-CLASSIFIERS, TRANSLATORS, EMBEDDERS, LANGUAGE_MODELS = (
+CLASSIFIERS, TRANSLATORS, EMBEDDERS, LANGUAGE_MODELS, ALIGNERS = (
     [name for name, paper in catalogue.PAPERS.items() if paper.task == task]
-    for task in ("classify", "translate", "embed", "model language")
+    for task in ("classify", "translate", "embed", "model language", "embed across languages")
 )
 THEMES = [
     ["cat", "dog", "mouse", "horse", "sheep", "goat"],
@@ -58,6 +60,9 @@ def tiny(name, **changes):
         thinning = {} if name == "retrofit" else {"subsample": 0}
         return {"set": {"dimensions": 16} | steps | thinning | changes}
     own = {field.name for field in dataclasses.fields(catalogue.model_class(name).settings_class)}
+    if name in ALIGNERS:
+        quick = {"dimensions": 24, "batch_size": 64, "min_steps": 250, "merge": 1, "subsample": 0}
+        return {"set": {key: value for key, value in quick.items() if key in own} | changes}
     small = _TINY | _QUICK | _STEADY | (_TRANSLATING if name in TRANSLATORS else {})
     small |= {"units": 24, "window": 12, "max_share": 1, "min_steps": 200} if name in LANGUAGE_MODELS else {}
     return {"set": {key: value for key, value in small.items() if key in own} | changes}
@@ -124,6 +129,26 @@ def themed(count, seed=0, length=12):
     """Text i has words of theme i mod 4 only."""
     random = np.random.default_rng(seed)
     return [" ".join(random.choice(THEMES[row % len(THEMES)], length)) for row in range(count)]
+
+
+def foreign(text, language="fr"):
+    """A made-up language: other letters, so that no spelling is shared."""
+    letters = {"fr": "αβγδεζηθικλμνξοπρστυφχψωϙϡ", "de": "абвгдежзиклмнопрстуфхцчшэю"}[language]
+    return text.lower().translate(str.maketrans(string.ascii_lowercase, letters))
+
+
+def themed_pairs(count, language="fr", seed=0):
+    texts = themed(count, seed, length=4)
+    return Pairs(texts, [foreign(" ".join(text.split()[::-1]), language) for text in texts], ("en", language))
+
+
+def aligned_vectors(words, dimensions=16):
+    """The same vectors in English and in both made-up languages."""
+    base = random_vectors(words, dimensions)
+    others = {
+        code: WordVectors([foreign(word, code) for word in words], base.matrix) for code in ("fr", "de")
+    }
+    return joined({"en": base} | others)
 
 
 def theme_gap(vectors):

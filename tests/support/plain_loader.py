@@ -15,7 +15,9 @@ for name, (folder, calls) in json.loads(Path(sys.argv[1]).read_text()).items():
     saved, results[name] = tf.saved_model.load(folder), {}
     for signature, given in calls.items():
         inputs = {
-            key: tf.constant([*map(str.encode, texts), b"caf\xe9 \xff\xc3 good"])
+            key: tf.constant(
+                [*map(str.encode, texts), b"" if key == "language" else b"caf\xe9 \xff\xc3 good"]
+            )
             for key, texts in given.items()
         }
         outputs = saved.signatures[signature](**inputs)

@@ -1,7 +1,6 @@
 """What every classifier shares: raw text in; labels, scores, explanations and serving signatures out."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +17,7 @@ from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.parts import by_size
 from wordzoo.settings import Settings
 from wordzoo.text.inputs import strings_of
+from wordzoo.text.languages import LANGUAGE, Languages, mark_of, marked, with_marks, without_marks
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
 _LABEL = tf.TensorSpec([None], tf.string, "label")
@@ -35,9 +35,11 @@ class Classifier(ZooModel):
         self,
         targets: Targets | dict[str, Any],
         settings: Settings | Mapping[str, Any] | None = None,
+        languages: Sequence[str] = (),
         **kwargs: Any,
     ) -> None:
         super().__init__(settings, **kwargs)
+        self.languages = tuple(languages)
         self.targets = targets if isinstance(targets, Targets) else targets_from(targets)
         self.logit_scale = self.add_weight((), "ones", trainable=False, name="logit_scale")
         self.logit_shift = self.add_weight((), "zeros", trainable=False, name="logit_shift")
@@ -54,10 +56,19 @@ class Classifier(ZooModel):
         return []
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "targets": self.targets.config()}
+        languages = {"languages": list(self.languages)} if self.languages else {}
+        return {**super().get_config(), "targets": self.targets.config(), **languages}
 
     def description(self) -> dict[str, Any]:
-        return {"predicts": self.targets.kind.replace("_", " "), "names": list(self.targets.names)}
+        own = {"predicts": self.targets.kind.replace("_", " "), "names": list(self.targets.names)}
+        return own | ({"languages": list(self.languages)} if self.languages else {})
+
+    def unmarked(self, texts: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor | None]:
+        return without_marks(texts) if self.languages else (texts, None)
+
+    def words_of(self, texts: tf.Tensor) -> Words:
+        texts, languages = self.unmarked(texts)
+        return tokenize(texts)._replace(languages=languages)
 
     def calibrated(self, logits: tf.Tensor) -> tf.Tensor:
         return logits * self.logit_scale.value + self.logit_shift.value
@@ -75,7 +86,7 @@ class Classifier(ZooModel):
     def call(self, texts: tf.Tensor, training: bool = False) -> tf.Tensor:
         """Probabilities, or ratings, for string [texts]."""
         return self.targets.activate(
-            self.calibrated(self.logits(tokenize(tf.reshape(texts, [-1])), training))
+            self.calibrated(self.logits(self.words_of(tf.reshape(texts, [-1])), training))
         )
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -85,7 +96,7 @@ class Classifier(ZooModel):
 
     def _logits_in_parts(self, texts: tf.Tensor, part_bytes: int) -> tf.Tensor:
         (logits,) = by_size(
-            texts, part_bytes, lambda rows: [self.logits(tokenize(texts[rows]))], [tf.float32]
+            texts, part_bytes, lambda rows: [self.logits(self.words_of(texts[rows]))], [tf.float32]
         )
         return tf.ensure_shape(logits, [None, len(self.targets)])
 
@@ -103,12 +114,23 @@ class Classifier(ZooModel):
             outputs = self.targets.outputs(self.calibrated(self._logits_in_parts(text, self.part_bytes)))
             return {**outputs, columns: tf.tile(tf.constant([self.targets.names]), [tf.size(text), 1])}
 
-        traced = partial(execution.traced, gpu=False)
-        explain_label = traced(lambda text, label: self._explain(text, label), TEXT, _LABEL)
+        def traced(function: Callable[..., Outputs], *further: tf.TensorSpec, **choices: Any) -> Any:
+            if not self.languages:
+                return execution.traced(function, TEXT, *further, gpu=False, **choices)
+            return execution.traced(
+                lambda text, language, *rest: function(with_marks(text, language), *rest),
+                TEXT,
+                LANGUAGE,
+                *further,
+                gpu=False,
+                **choices,
+            )
+
+        explain = execution.traced(lambda text, label: self._explain(text, label), TEXT, _LABEL, gpu=False)
         signatures = {
-            "serving_default": traced(classify, TEXT, tables=tables),
-            "explain": traced(lambda text: explain_label(text, tf.zeros_like(text)), TEXT),
-            "explain_label": explain_label,
+            "serving_default": traced(classify, tables=tables),
+            "explain": traced(lambda text: explain(text, tf.zeros_like(text))),
+            "explain_label": traced(lambda text, label: explain(text, label), _LABEL),
         }
         return Serving(signatures, [*self.lookup_tables(), *tables.values()])
 
@@ -158,9 +180,16 @@ class Classifier(ZooModel):
         """`predict` for each batch as it arrives."""
         return map(self.targets.records, self.output_batches(batches))
 
-    def predict(self, texts: Any, **keras_options: Any) -> list[dict[str, Any]]:
+    def _marked(self, texts: Any, language: Languages) -> Iterable[str]:
+        return (
+            marked(list(strings_of(texts)), language, self.languages) if self.languages else strings_of(texts)
+        )
+
+    def predict(self, texts: Any, language: Languages = None, **keras_options: Any) -> list[dict[str, Any]]:
         """A dictionary a text: `label`, `confidence` and `probabilities`, or `ratings`."""
-        return [record for records in self.stream(chunks(strings_of(texts))) for record in records]
+        return [
+            record for records in self.stream(chunks(self._marked(texts, language))) for record in records
+        ]
 
     def score(self, examples: Examples) -> dict[str, Any]:
         """Scores against the examples' own labels, beside the majority baseline."""
@@ -169,15 +198,21 @@ class Classifier(ZooModel):
     def explanation_outputs(self, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
         return self._graph("explain", self._explain, TEXT, _LABEL)(texts, labels)
 
-    def explain(self, texts: Any, label: str | None = None) -> list[dict[str, Any]]:
+    def explain(
+        self, texts: Any, label: str | None = None, language: Languages = None
+    ) -> list[dict[str, Any]]:
         """`predict`, with weighted `sentences` and `words` for `label` (default: the predicted one)."""
         if label is not None and label not in self.targets.names:
             raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
         explained = []
-        for batch in chunks(strings_of(texts), _EXPLAINED_AT_ONCE):
+        for batch in chunks(self._marked(texts, language), _EXPLAINED_AT_ONCE):
             tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
             outputs = {name: value.numpy() for name, value in tensors.items()}
-            explained += explanation.records(batch, outputs, self.targets.records(outputs))
+            explained += explanation.records(
+                [mark_of(text)[1] for text in batch] if self.languages else batch,
+                outputs,
+                self.targets.records(outputs),
+            )
         return explained
 
     def summarize(self, texts: Any, share: float = 0.2, count: int | None = None) -> list[str]:

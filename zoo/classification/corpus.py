@@ -7,13 +7,15 @@ import tensorflow as tf
 
 from wordzoo import segments
 from wordzoo.classification.neural import Batch, NeuralClassifier
-from wordzoo.text.tokenizer import as_tensor, chunks, tokenize
+from wordzoo.text.tokenizer import as_tensor, chunks
 
 
 class Corpus:
     def __init__(self, model: NeuralClassifier, texts: Iterable[str]) -> None:
         encode = tf.function(
-            lambda batch: model.encode(tokenize(batch)), [tf.TensorSpec([None], tf.string)], autograph=False
+            lambda batch: model.encode(model.words_of(batch)),
+            [tf.TensorSpec([None], tf.string)],
+            autograph=False,
         )
         parts = [[part.numpy() for part in encode(as_tensor(chunk))] for chunk in chunks(texts)]
         self.whole = Batch(*(np.concatenate(column) for column in zip(*parts, strict=True)))

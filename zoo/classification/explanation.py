@@ -25,7 +25,9 @@ class Attribution(NamedTuple):
 def outputs(model: Any, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
     """Dense, batch-first tensors. An empty label means the predicted one, or all aspects together."""
     targets = model.targets
+    texts, languages = model.unmarked(texts)
     words, starts, ends = tokenize_with_offsets(texts)
+    words = words._replace(languages=languages)
     logits = model.calibrated(model.logits(words))
     named, unnamed = tf.equal(labels[:, None], tf.constant(targets.names)), tf.equal(labels, "")
     message = f"Unknown label; the model has {', '.join(targets.names)}."

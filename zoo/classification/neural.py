@@ -13,6 +13,7 @@ from wordzoo.classification.explanation import Attribution
 from wordzoo.classification.targets import Targets
 from wordzoo.layers import Packed, WordEmbedding
 from wordzoo.settings import GradientSettings, Settings
+from wordzoo.text.languages import LanguageVocabulary
 from wordzoo.text.sentences import split_sentences
 from wordzoo.text.tokenizer import Words, tokenize
 from wordzoo.text.vocabulary import Vocabulary
@@ -21,12 +22,15 @@ from wordzoo.vectors import WordVectors
 
 @dataclass(frozen=True)
 class NeuralSettings(GradientSettings):
-    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("max_norm", "extra_words")
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("max_norm", "extra_words", "self_training")
 
     dimensions: int = 200  # of a word vector; --vectors sets it
     max_words: int = 50000  # the most frequent words that get a vector
     min_count: int = 2  # rarer training words are unknown, unless --vectors has them
-    extra_words: int = 20000  # the first words of --vectors, kept even if training lacks them
+    extra_words: int = (
+        20000  # the first words of --vectors, of each language, kept even if training lacks them
+    )
+    self_training: int = 2  # over vectors of several languages, rounds that learn from unlabelled texts too
     start: Literal["random", "counted"] = "random"  # counted: word vectors from the training texts' PPMI
     initial_scale: float = 0.05  # random word vectors start uniform within plus or minus this
     word_dropout: float = 0.0  # share of words replaced by the unknown word
@@ -82,7 +86,7 @@ class NeuralClassifier(Classifier):
         **kwargs: Any,
     ) -> None:
         super().__init__(targets, settings, **kwargs)
-        self.vocabulary = Vocabulary(words)
+        self.vocabulary = (LanguageVocabulary if self.languages else Vocabulary)(words)
         self.embedding = self.make_embedding()
         self.word_dropout = keras.layers.Dropout(self.settings.word_dropout, dtype="float32")
         self.dropout = keras.layers.Dropout(self.settings.dropout, dtype="float32")
@@ -135,7 +139,7 @@ class NeuralClassifier(Classifier):
         raise NotImplementedError
 
     def encode(self, words: Words) -> Batch:
-        ids = self.vocabulary.table.lookup(words.tokens)
+        ids = self.vocabulary.lookup(words)
         if self.reads_sentences:
             return Batch(ids, *split_sentences(words))
         return Batch(ids, words.lengths, tf.ones_like(words.lengths))

@@ -18,6 +18,7 @@ _LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # to some readers
 _KINDS = {
     "classify": ("classifier", "predict"),
     "translate": ("translator", "translate"),
+    "tag": ("tagger", "tag"),
     "embed": ("model of vectors", "embed"),
     "model language": ("language model", "score"),
 }
@@ -44,7 +45,9 @@ def define_reading(values: flags.FlagValues, labels: bool = True) -> None:
             "label_column", None, "The labels, ratings or translations: one column or several.", values
         )
         flags.DEFINE_string("label_separator", None, "What stands between several labels in a cell.", values)
-    flags.DEFINE_string("language", None, "The source language, in data that has several.", values)
+    flags.DEFINE_string(
+        "language", None, "The texts' language, or the source in data that has several.", values
+    )
     flags.DEFINE_string("target_language", None, "The language to translate into, likewise.", values)
 
 
@@ -138,14 +141,17 @@ def with_kept(row: TextRow, record: dict[str, Any]) -> dict[str, Any]:
     return {f"input_{name}" if name in record else name: value for name, value in row.kept.items()} | record
 
 
-def answer_texts(
-    values: flags.FlagValues, model: Any, answer: Callable[[list[str]], list[dict[str, Any]]]
-) -> None:
+def languages_of(values: flags.FlagValues, model: Any, rows: list[TextRow]) -> dict[str, Any]:
+    """The keyword for a model of several languages: each row's own, or else --language."""
+    return {"language": [row.language or values.language for row in rows]} if model.languages else {}
+
+
+def answer_texts(values: flags.FlagValues, model: Any, answer: Callable[..., list[dict[str, Any]]]) -> None:
     """A record for each row of the input, printed or written to --output."""
     from wordzoo.text.tokenizer import CHUNK_CHARACTERS
 
     batches = (
-        list(map(with_kept, rows, answer([row.text for row in rows])))
+        list(map(with_kept, rows, answer([row.text for row in rows], **languages_of(values, model, rows))))
         for rows in input_batches(values, model, CHUNK_CHARACTERS)
     )
     if values.output is not None:

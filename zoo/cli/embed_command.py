@@ -43,8 +43,8 @@ def run(values: flags.FlagValues) -> None:
     model = embedder_of(values.model)
     in_cells = values.output is not None and Path(values.output).suffix.lower() in (".csv", ".tsv", ".xlsx")
 
-    def records(texts: list[str]) -> list[dict[str, Any]]:
-        vectors = model.embed(texts).tolist()
+    def records(texts: list[str], **language: Any) -> list[dict[str, Any]]:
+        vectors = model.embed(texts, **language).tolist()
         if in_cells:
             return [{f"embedding_{at}": value for at, value in enumerate(vector, 1)} for vector in vectors]
         return [{"embedding": vector} for vector in vectors]

@@ -14,6 +14,7 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string(
         "html", None, "Also write a page with the confusion matrix and the worst errors.", values
     )
+    flags.DEFINE_string("by", None, "Also score each value of this column, such as a language.", values)
     common.define_reading(values)
     common.define_search(values)
     common.define_json(values)

@@ -39,7 +39,9 @@ def run(values: flags.FlagValues) -> None:
             )
         rows = iter(first)
     while batch := list(islice(rows, _BATCH)):
-        records = model.explain([row.text for row in batch], values.label)
+        records = model.explain(
+            [row.text for row in batch], values.label, **common.languages_of(values, model, batch)
+        )
         if values.summary_share is not None or values.summary_count:
             share = 1 if values.summary_share is None else values.summary_share
             records = [

@@ -21,6 +21,9 @@ COMMANDS = {
     "sample": "Write text with a language model",
     "embed": "Give each text's vector, or save a model's word vectors",
     "neighbors": "Show the words nearest to a word, or solve an analogy",
+    "tag": "Tag each word of texts",
+    "transfer": "Test cross-lingual vectors by the papers' protocol, beside its baselines",
+    "concepts": "Match, cluster and score concepts across languages",
     "topics": "Show the words of a topic model's topics",
     "align": "Show which source words each word of a translation attends to",
     "export": "Publish a model as the next version of a TF Serving folder",
@@ -69,9 +72,8 @@ def _dispatch(arguments: list[str]) -> None:
         raise UserError(f"{str(error).rstrip('.')}.") from None
     if rest[1:]:
         raise UserError(f"'{rest[1]}' is not a flag; write flags as --name=value.")
-    if ":" in (values.model or "") and name in (
-        "train",
-        "list",
+    if name in ("train", "list") and ":" in (
+        values.model or ""
     ):  # a user's class may lie in the current folder
         sys.path.append(str(Path.cwd()))
     command.run(values)

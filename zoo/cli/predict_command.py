@@ -48,6 +48,7 @@ def _as_columns(record: dict[str, Any], ranked: bool, separator: str) -> dict[st
 
 
 def _batches(values: flags.FlagValues, model: Any, tabular: bool) -> Iterator[list[dict[str, Any]]]:
+    from wordzoo.text.languages import marked
     from wordzoo.text.tokenizer import CHUNK_CHARACTERS
 
     waiting: deque[TextRow] = deque()
@@ -55,7 +56,11 @@ def _batches(values: flags.FlagValues, model: Any, tabular: bool) -> Iterator[li
     def texts() -> Iterator[list[str]]:
         for rows in common.input_batches(values, model, CHUNK_CHARACTERS):
             waiting.extend(rows)
-            yield [row.text for row in rows]
+            yield marked(
+                [row.text for row in rows],
+                common.languages_of(values, model, rows).get("language"),
+                model.languages,
+            )
 
     for records in model.stream(texts()):
         if values.top_k or values.threshold is not None:

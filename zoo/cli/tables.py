@@ -30,11 +30,13 @@ def scores_table(scores: dict[str, Any], title: str) -> str:
         parts.append(
             table([[name, *map(row.get, columns)] for name, row in scores["sets"].items()], ["set", *columns])
         )
-    for key, heading in (("per_class", "label"), ("per_aspect", "aspect")):
+    for key, heading in (("per_class", "label"), ("per_aspect", "aspect"), ("by", "by")):
         if scores.get(key):
             columns = list(next(iter(scores[key].values())))
             parts.append(
-                table([[name, *row.values()] for name, row in scores[key].items()], [heading, *columns])
+                table(
+                    [[name, *map(row.get, columns)] for name, row in scores[key].items()], [heading, *columns]
+                )
             )
     if isinstance(scores.get("coverage"), list):
         rows = [[f"{row['threshold']:g}", row["coverage"], row["precision"]] for row in scores["coverage"]]

@@ -16,9 +16,10 @@ _TEXT_FLAGS = {
     "preset": "paper: start from the paper's settings.",
     "metric": "Select on accuracy, macro_f1, micro_f1, log_loss, mse or mae; or on bleu, chrf or perplexity.",
     "class_weights": "'balanced', or label=weight,label=weight.",
-    "vectors": "Start from the word vectors of a file or a run.",
+    "vectors": "Start from the word vectors of a file or a run; by language, as in en=runs/en+fr=runs/fr.",
     "init_from": "Fine-tune this run or export.",
-    "unlabelled": "More text, without labels, for paragraph_vectors and auto.",
+    "unlabelled": "More text, without labels; by language, as in en=a.txt+fr=b.txt.",
+    "links": "Pharaoh word links for the pairs of --data (default: derive them).",
     "image_features": "For grounded_vectors: a vectors file with the features of each word's images.",
     "strategy": "auto (the workers of TF_CONFIG, or all GPUs), one_device, mirrored or multi_worker.",
 }
@@ -33,7 +34,7 @@ _COUNT_FLAGS = {  # name: (least value, help)
 
 def define(values: flags.FlagValues) -> None:
     for name, meaning in _TEXT_FLAGS.items():
-        flags.DEFINE_string(name, None, meaning, values, required=name == "data")
+        flags.DEFINE_string(name, None, meaning, values)
     for name, (least, meaning) in _COUNT_FLAGS.items():
         flags.DEFINE_integer(name, None, meaning, least, None, values)
     flags.DEFINE_multi_string("set", [], "key=value: change a setting of the model.", values)

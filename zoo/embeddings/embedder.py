@@ -40,6 +40,7 @@ class Embedder(ZooModel):
     task = "embed"
     settings_class: ClassVar[type[Settings]] = VectorSettings
     reads: ClassVar[str] = "corpus"  # or "treebank", or "lexicon"
+    vocabulary_class: ClassVar[type[Vocabulary]] = Vocabulary
     needs_images: ClassVar[bool] = False
     part_bytes: ClassVar[int] = 1 << 16
 
@@ -53,7 +54,7 @@ class Embedder(ZooModel):
         super().__init__(settings, **kwargs)
         folds = self.settings.tokens == "words"
         self.vocabulary, self.split = (
-            Vocabulary(words, folds),
+            self.vocabulary_class(words, folds),
             Phrases(SPLITTERS[self.settings.tokens], phrases),
         )
         self.add_tables()
@@ -75,8 +76,10 @@ class Embedder(ZooModel):
         return True
 
     @classmethod
-    def of(cls, vectors: WordVectors, settings: Any = None) -> Any:
-        model = cls(vectors.words, cls.with_vectors(settings or cls.settings_class(), vectors.dimension))
+    def of(cls, vectors: WordVectors, settings: Any = None, **further: Any) -> Any:
+        model = cls(
+            vectors.words, cls.with_vectors(settings or cls.settings_class(), vectors.dimension), **further
+        )
         model.vectors.assign(np.pad(vectors.matrix, [(1, 0), (0, 0)]))
         return model
 
@@ -108,8 +111,11 @@ class Embedder(ZooModel):
     def width(self) -> int:
         return self.settings.dimensions
 
+    def words_of(self, texts: tf.Tensor) -> Words:
+        return self.split(texts)
+
     def call(self, texts: tf.Tensor) -> tf.Tensor:
-        return self.encode(self.split(tf.reshape(texts, [-1])))
+        return self.encode(self.words_of(tf.reshape(texts, [-1])))
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
         return (input_shape[0], self.width)

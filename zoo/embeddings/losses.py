@@ -44,9 +44,10 @@ def window_sums(vectors: tf.Tensor, texts: tf.Tensor, window: int) -> tf.Tensor:
 
 
 def band(owners: tf.Tensor, window: int) -> tf.Tensor:
-    """[spans, span, span]: the `pair_chance` of every two positions of one text."""
-    places = np.arange(owners.shape[1])
-    chances = pair_chance(np.abs(places[:, None] - places), window)
+    """[spans, span, span]: the `pair_chance` of two positions of one text, made up for the pairs that cuts part."""
+    span = owners.shape[1]
+    distances = np.abs(np.arange(span)[:, None] - np.arange(span))
+    chances = pair_chance(distances, window) * np.float32(span / (span - distances))
     same_text = tf.equal(owners[:, :, None], owners[:, None, :]) & (owners[:, :, None] > 0)
     return tf.where(same_text, chances, 0.0)
 

@@ -39,7 +39,7 @@ class RnnLmSettings(LanguageSettings, GradientSettings):
     tied: bool = True  # the softmax uses the word vectors
     dropout: float = 0.3  # on each layer's input, and on the last one's output
     window: int = 35  # steps of backpropagation; the state goes on to the next window
-    epochs: int = 10
+    epochs: int = 7
     batch_size: int = 32  # streams of text that are read side by side
     learning_rate: float = 0.006
     word_learning_rate: float = 0.0

@@ -38,18 +38,19 @@ class Words(NamedTuple):
 
     tokens: tf.Tensor  # string [words]
     lengths: tf.Tensor  # int32 [texts]
+    languages: tf.Tensor | None = None  # string [texts], for the models that know several
 
 
 Splitter = Callable[[tf.Tensor], Words]
 
 
-def _folded(texts: tf.Tensor) -> tf.Tensor:
+def folded(texts: tf.Tensor) -> tf.Tensor:
     return tensorflow_text.case_fold_utf8(tf.strings.regex_replace(texts, "’", "'"))  # NFKC as well
 
 
 def fold(words: Iterable[str]) -> list[str]:
     """Words as the tokenizer would spell them."""
-    return [word.decode() for word in _folded(as_tensor(words)).numpy().tolist()]
+    return [word.decode() for word in folded(as_tensor(words)).numpy().tolist()]
 
 
 def split_at_spaces(texts: tf.Tensor) -> Words:
@@ -58,7 +59,7 @@ def split_at_spaces(texts: tf.Tensor) -> Words:
 
 
 def _fold_and_split(spaced: tf.Tensor) -> Words:
-    return split_at_spaces(_folded(spaced))
+    return split_at_spaces(folded(spaced))
 
 
 def split_at(texts: tf.Tensor, delimiters: str) -> Words:

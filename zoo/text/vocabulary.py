@@ -39,8 +39,11 @@ class Vocabulary:
     def ids(self) -> dict[str, int]:
         return {word: position + 1 for position, word in enumerate(self.words)}
 
+    def lookup(self, words: Words) -> tf.Tensor:
+        return self.table.lookup(words.tokens)
+
     def known(self, words: Words) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
         """The ids of the known words, their texts, and their positions among `words`."""
-        ids = self.table.lookup(words.tokens)
+        ids = self.lookup(words)
         places = tf.cast(tf.where(ids > UNKNOWN)[:, 0], tf.int32)
         return tf.gather(ids, places), tf.gather(segments.ids(words.lengths), places), places

@@ -1,5 +1,6 @@
 """Word vectors apart from any model."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from wordzoo.errors import UserError
 
 _CELLS = 1 << 24  # similarities in memory at once
+_LANGUAGE = re.compile(r"([a-z]{2,3}(?:-\w+)?):.")
 
 Neighbors = list[tuple[str, float]]
 
@@ -44,6 +46,23 @@ class WordVectors:
         """The rows at length 1."""
         return unit_rows(self.matrix)
 
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Where there are several, and every word is spelled as in `fr:chat`; otherwise none."""
+        if not all(map(_LANGUAGE.match, self.words)):
+            return ()
+        found = tuple(dict.fromkeys(word.partition(":")[0] for word in self.words))
+        return found if len(found) > 1 else ()
+
+    def of_language(self, language: str) -> "WordVectors":
+        """Those words alone, without the language in front."""
+        rows = [row for row, word in enumerate(self.words) if word.startswith(f"{language}:")]
+        if not rows:
+            raise UserError(
+                f"There is no vector in '{language}'; the languages are {', '.join(self.languages) or 'not named'}."
+            )
+        return WordVectors([self.words[row][len(language) + 1 :] for row in rows], self.matrix[rows])
+
     @property
     def dimension(self) -> int:
         """The length of a vector."""
@@ -69,20 +88,32 @@ class WordVectors:
             raise UserError(f"There is no vector for {word!r}.")
         return np.array([rows[word] for word in words], int)
 
-    def nearest(self, queries: np.ndarray, count: int, excluded: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows and cosines [queries, count], the best first. Rows in `excluded` [queries, n] score −∞."""
+    def nearest(
+        self,
+        queries: np.ndarray,
+        count: int,
+        excluded: np.ndarray | None = None,
+        handicaps: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and cosines [queries, count], the best first.
+
+        Rows in `excluded` [queries, n] score −∞, and `handicaps` [words] are taken off.
+        """
         count, stride = min(count, len(self)), max(_CELLS // max(len(self), 1), 1)
         rows, cosines = np.zeros((len(queries), count), np.int64), np.zeros((len(queries), count), np.float32)
         for part in (slice(start, start + stride) for start in range(0, len(queries), stride)):
             scores = unit_rows(queries[part]).astype(np.float32) @ self.units.T
-            np.put_along_axis(scores, excluded[part], -np.inf, 1)
+            if handicaps is not None:
+                scores -= handicaps
+            if excluded is not None:
+                np.put_along_axis(scores, excluded[part], -np.inf, 1)
             best = scores.argmax(1)[:, None] if count == 1 else np.argpartition(scores, -count, 1)[:, -count:]
             order = np.argsort(-np.take_along_axis(scores, best, 1), 1, kind="stable")
             rows[part] = np.take_along_axis(best, order, 1)
             cosines[part] = np.take_along_axis(scores, rows[part], 1)
         return rows, cosines
 
-    def _listed(self, queries: np.ndarray, count: int, excluded: np.ndarray) -> list[Neighbors]:
+    def _listed(self, queries: np.ndarray, count: int, excluded: np.ndarray | None = None) -> list[Neighbors]:
         if count < 1:
             raise UserError("The number of neighbours must be at least 1.")
         rows, cosines = (array.tolist() for array in self.nearest(queries, count, excluded))
@@ -95,7 +126,7 @@ class WordVectors:
         """The words nearest to a word or a vector, with their cosines."""
         if isinstance(word, str):
             return self.neighbors_of_all([word], count)[0]
-        return self._listed(np.asarray(word)[None], count, np.zeros((1, 0), int))[0]
+        return self._listed(np.asarray(word)[None], count)[0]
 
     def neighbors_of_all(self, words: Sequence[str], count: int = 10) -> list[Neighbors]:
         rows = self.found(words)

@@ -2,37 +2,76 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from wordzoo.classification.job import Lesson, chosen_metric, class_weights_of
+from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.classification.targets import targets_of
-from wordzoo.datasets import Corpus, ReadOptions, read_labelled
+from wordzoo.datasets import Corpus, ReadOptions, read_corpus, read_labelled
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.text.languages import marked
 from wordzoo.training.loop import Plan
 from wordzoo.workflows import auto
 from wordzoo.workflows.fitting import fit
+from wordzoo.workflows.sources import by_language, in_languages
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.study import Study
+from wordzoo.workflows.transferring import transfer
 
 
 class ClassifierStudy(Study):
     unused_options = ("image_features",)
 
     def check_options(self) -> None:
-        is_embedder = self.recipe.kind.task == "embed"
-        if self.options.unlabelled is not None and not (is_embedder or isinstance(self, AutoStudy)):
-            raise UserError("Of the classifiers, only paragraph_vectors and auto learn from --unlabelled.")
+        recipe, is_embedder = self.recipe, self.recipe.kind.task == "embed"
+        self.languages = next(
+            (own.languages for own in (recipe.vectors, recipe.earlier) if own is not None), ()
+        )
+        self.transfers = bool(self.languages) and recipe.earlier is None
+        if self.options.unlabelled is not None and not (
+            is_embedder or self.transfers or isinstance(self, AutoStudy)
+        ):
+            raise UserError(
+                "Of the classifiers, only paragraph_vectors and auto learn from --unlabelled, and those over vectors of several languages."
+            )
+        if self.transfers and (
+            not issubclass(recipe.kind, NeuralClassifier) or recipe.kind.is_solved(recipe.settings)
+        ):
+            raise UserError(
+                "Vectors of several languages need a neural classifier, such as dan, kim_cnn or han."
+            )
         if is_embedder and self.recipe.settings.tokens != "words":
             raise UserError("A classifier splits its texts into words, so the setting tokens cannot change.")
-        if self.options.reading.language or self.options.reading.target_language:
+        if self.options.reading.target_language or (self.options.reading.language and not self.languages):
             raise UserError(
-                "--language and --target_language are for translation; name a translation --model."
+                "--language and --target_language are for translation, or for --vectors of several languages."
             )
 
     def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Examples, ReadOptions]:
-        return read_labelled(source, options, split)
+        if not self.languages:
+            return read_labelled(source, options, split)
+        examples, read = read_labelled(source, replace(options, keeps_unlabelled=self.transfers), split)
+        return in_languages(examples, options.language, self.languages), read
+
+    @cached_property
+    def unlabelled(self) -> Iterable[str]:
+        if not self.transfers:
+            return super().unlabelled
+        reading, rows = self.options.reading, self.examples.unlabelled
+        texts = [] if not rows else in_languages(rows, None, self.languages).texts
+        plain = ReadOptions(
+            encoding=reading.encoding, manual_dir=reading.manual_dir, preferred_text=reading.text_column
+        )
+        for language, sources in by_language(self.options.unlabelled, "--unlabelled", "").items():
+            for source in sources:
+                texts += marked(
+                    [text for text in read_corpus(source, plain) if text.strip()], language, self.languages
+                )
+        return texts
 
     def contents(self, examples: Examples) -> Iterable[str]:
         ratings = None if examples.ratings is None else examples.ratings.tolist()
@@ -58,7 +97,9 @@ class ClassifierStudy(Study):
         )
 
     def fitted(self, whole: Examples, train: Examples, valid: Examples, plan: Plan) -> Any:
-        return fit(self.recipe, self.lesson(whole, train, valid), self.cluster, plan)
+        return (transfer if self.transfers else fit)(
+            self.recipe, self.lesson(whole, train, valid), self.cluster, plan
+        )
 
 
 class AutoStudy(ClassifierStudy):

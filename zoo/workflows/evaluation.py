@@ -7,19 +7,33 @@ from typing import Any
 
 import numpy as np
 
-from wordzoo.datasets import ReadOptions, read_corpus, read_examples, read_pairs, read_word_tests, splits_of
+from wordzoo.classification.metrics import headline
+from wordzoo.crosslingual.aligned import Aligned
+from wordzoo.datasets import (
+    ReadOptions,
+    read_corpus,
+    read_examples,
+    read_pairs,
+    read_tagged,
+    read_word_tests,
+    splits_of,
+)
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
 from wordzoo.translation.settings import SearchSettings
 from wordzoo.vectors import WordVectors
+from wordzoo.vectors.languages import grouped
 from wordzoo.vectors.scores import score_tests
 from wordzoo.workflows.loading import model_or_vectors
 from wordzoo.workflows.modelling import passages
 from wordzoo.workflows.options import read_options
 from wordzoo.workflows.pages import write_evaluation
+from wordzoo.workflows.sources import in_languages, language_of, named_pairs
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.translating import check_direction
+
+_MOST_SECTIONS = 1000
 
 _log = logging.getLogger("wordzoo")
 
@@ -65,6 +79,27 @@ def _report(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> d
     return scores | _overlap(model, examples.texts)
 
 
+def _by_section(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> dict[str, Any]:
+    sections: dict[str, list[int]] = {}
+    for row, section in enumerate(examples.sections or ()):
+        sections.setdefault(section.strip(), []).append(row)
+    if len(sections) > _MOST_SECTIONS:
+        raise UserError(
+            f"--by takes a column with at most {_MOST_SECTIONS} different values, not {len(sections):,}."
+        )
+    return {
+        section: {
+            "texts": len(rows),
+            **headline(
+                model.targets.scores(
+                    {name: values[rows] for name, values in outputs.items()}, examples.take(rows)
+                )
+            ),
+        }
+        for section, rows in sorted(sections.items())
+    }
+
+
 def _overlap(model: Any, texts: list[str]) -> dict[str, int | None]:
     seen = None if model.seen is None else int(np.isin(fingerprints(texts), model.seen).sum())
     if seen:
@@ -90,6 +125,17 @@ def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[st
         raise UserError("This model is not a translator, so it takes no beam and no penalties.")
     if task != "classify" and html is not None:
         raise UserError("Only a classifier has an evaluation page.")
+    if options.get("by") and task != "classify":
+        raise UserError("--by divides a classifier's scores only.")
+    if task == "embed" and model.languages:
+        model = Aligned.of(grouped(model)) if isinstance(model, WordVectors) else model
+        return model.score_pairs(named_pairs(data, read_options(options), "test", True, model.languages))
+    if task == "tag":
+        sentences = read_tagged(data, read_options(options), "test")
+        return {
+            "texts": len(sentences),
+            **model.score(sentences, options.get("language") or language_of(data) or None),
+        }
     if task == "embed":
         tests = read_word_tests(data, read_options(options))
         return score_tests(model, tests) if isinstance(model, WordVectors) else model.score(tests)
@@ -98,8 +144,10 @@ def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[st
             passages(read_corpus(data, as_trained(read_options(options), model), "test"), model)
         )
     examples = _test_examples(model, data, read_options(options))
-    outputs = model.outputs_for(examples.texts)
+    outputs = model.outputs_for(in_languages(examples, options.get("language"), model.languages).texts)
     scores = _report(model, examples, outputs)
+    if examples.sections is not None:
+        scores["by"] = _by_section(model, examples, outputs)
     if html is not None:
         write_evaluation(html, model, examples, outputs, scores)
     return scores

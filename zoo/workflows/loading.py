@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wordzoo.classification.served import ServedClassifier
+from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
 from wordzoo.export import Export, newest_version
@@ -15,6 +16,7 @@ from wordzoo.translation.ensemble import Ensemble
 from wordzoo.translation.served import ServedTranslator
 from wordzoo.translation.settings import SearchSettings
 from wordzoo.vectors import WordVectors, read_vectors
+from wordzoo.vectors.languages import grouped
 from wordzoo.workflows import run_folder
 
 
@@ -60,7 +62,9 @@ def load(source: str | os.PathLike[str] | Sequence[Any]) -> Any:
     if export.model_class() is not None:
         model = export.rebuild()
     elif "targets" in export.config:
-        model = ServedClassifier(export.saved_model(), export.config["targets"], export.name)
+        model = ServedClassifier(
+            export.saved_model(), export.config["targets"], export.name, export.config.get("languages", ())
+        )
     elif "words" in export.config:
         raise UserError(f"Import {export.name} before loading this model, or use tf.saved_model.load.")
     else:
@@ -93,4 +97,7 @@ def word_vectors_of(source: Any) -> WordVectors:
 def embedder_of(source: str | os.PathLike[str]) -> Any:
     """A model with `embed`. Where there are only word vectors, a text's vector is their mean."""
     model = model_or_vectors(source)
-    return model if hasattr(model, "embed") else Embedder.of(word_vectors_of(model))
+    if hasattr(model, "embed"):
+        return model
+    vectors = word_vectors_of(model)
+    return Aligned.of(grouped(vectors)) if vectors.languages else Embedder.of(vectors)

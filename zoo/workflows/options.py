@@ -25,6 +25,7 @@ class TrainOptions:
     vectors: Any = None
     init_from: Any = None
     unlabelled: Any = None
+    links: Any = None
     image_features: Any = None
     strategy: str = "auto"
     devices: tuple[str, ...] = ()

@@ -1,22 +1,25 @@
 """From a user's options to the model to train, refusing what cannot go together before any data is read."""
 
 import os
+from functools import cache
 from typing import Any
 
 from wordzoo import catalogue
 from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.neural import NeuralClassifier
+from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import is_parallel
 from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
 from wordzoo.language.language_model import LanguageModel
+from wordzoo.tagging.tagger import Tagger
 from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.loading import load, word_vectors_of
 from wordzoo.workflows.options import TrainOptions
 from wordzoo.workflows.starting import folded
 
-_TRAINABLE = (Classifier, EncoderDecoder, Embedder, LanguageModel)
+_TRAINABLE = (Classifier, EncoderDecoder, Embedder, LanguageModel, Tagger)
 
 
 def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
@@ -24,9 +27,13 @@ def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
     earlier = (
         load(options.init_from) if isinstance(options.init_from, str | os.PathLike) else options.init_from
     )
+    aligns = isinstance(kind, type) and issubclass(kind, Aligned)  # its study reads vectors by language
+    vectors = cache(lambda: None if options.vectors is None or aligns else word_vectors_of(options.vectors))
     if kind is None and earlier is None:
         parallel = options.reading.target_language or is_parallel(data)
-        kind = catalogue.model_class("rnnsearch" if parallel else "auto")
+        kind = catalogue.model_class(
+            "rnnsearch" if parallel else "dan" if getattr(vectors(), "languages", ()) else "auto"
+        )
     kind = kind or type(earlier)
     if earlier is None and not (isinstance(kind, type) and issubclass(kind, _TRAINABLE)):
         raise UserError(
@@ -50,20 +57,22 @@ def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
     if options.epochs is not None and (issubclass(kind, Embedder) or not kind.is_solved(settings)):
         exact = {"epochs": options.epochs, "min_steps": 0}
         settings = settings.changed({key: value for key, value in exact.items() if hasattr(settings, key)})
-    if options.vectors is None:
+    if (given := vectors()) is None:
         if earlier is None and kind.needs_vectors(settings):
             raise UserError(f"With these settings {name} starts from word vectors; give --vectors.")
         return Recipe(kind, settings, earlier=earlier)
-    vectors = word_vectors_of(options.vectors)
-    vectors = vectors if issubclass(kind, Embedder) else folded(vectors)
-    return Recipe(kind, kind.with_vectors(settings, vectors.matrix.shape[1]), vectors)
+    given = given if issubclass(kind, Embedder) else folded(given)
+    settings = kind.with_vectors(settings, given.dimension)
+    if given.languages and hasattr(settings, "dimensions"):  # further columns would not be aligned
+        settings = settings.changed({"dimensions": given.dimension})
+    return Recipe(kind, settings, given)
 
 
 def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
     if hasattr(earlier, "location"):
         raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
     name = catalogue.name_of(type(earlier))
-    if not isinstance(earlier, NeuralClassifier | EncoderDecoder | LanguageModel):
+    if not isinstance(earlier, NeuralClassifier | EncoderDecoder | LanguageModel | Tagger):
         raise UserError(
             f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."
         )

@@ -9,18 +9,20 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.csgraph import connected_components
 
+from wordzoo.annotated import Tagged
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
+from wordzoo.text.languages import mark_of
 
 _HELD_OUT = 10  # one part in this many
 
-Rows = TypeVar("Rows", Examples, Pairs)
+Rows = TypeVar("Rows", Examples, Pairs, Tagged)
 
 
 def fingerprints(texts: Iterable[str]) -> np.ndarray:
     """uint64 [texts], equal for texts that differ only in letter case or spacing."""
-    plain = (" ".join(text.casefold().split()).encode(errors="replace") for text in texts)
+    plain = (" ".join(mark_of(text)[1].casefold().split()).encode(errors="replace") for text in texts)
     return np.frombuffer(b"".join(hashlib.blake2b(text, digest_size=8).digest() for text in plain), "<u8")
 
 

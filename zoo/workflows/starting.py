@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from wordzoo.text.counting import count_words, frequent
 from wordzoo.text.tokenizer import fold
 from wordzoo.vectors import WordVectors
 from wordzoo.vectors.counted import ppmi_vectors
+from wordzoo.vectors.languages import grouped
 
 _MOST_COUNTED = 50_000_000  # characters
 # Standard deviations of an entry. At one scale, the default learning rates suit any vectors.
@@ -36,25 +38,29 @@ def _frequent(counts: Counter[str], settings: Any, known: Any = ()) -> list[str]
     return frequent(wanted, 1, settings.max_words)
 
 
-def start(
-    kind: Any, settings: Any, lesson: Lesson, vectors: WordVectors | None, earlier: Any
-) -> NeuralClassifier:
-    counts = count_words(lesson.train.texts)
-    if earlier is not None:
-        words = list(dict.fromkeys([*earlier.vocabulary.words, *_frequent(counts, settings)]))
-        return _continued(kind(words, lesson.targets, settings), earlier)
+def with_words(
+    make: Callable[..., Any], counts: Counter[str], settings: Any, vectors: WordVectors | None
+) -> Any:
+    """`make(words)`, started from any vectors. Vectors of several languages are taken whole."""
     if vectors is None:
-        model = kind(_frequent(counts, settings), lesson.targets, settings)
-        if settings.start == "counted":
-            _start_from_counts(model, lesson.train.texts)
+        return make(_frequent(counts, settings))
+    if vectors.languages:
+        vectors = grouped(vectors)
+        model = make(vectors.words, languages=vectors.languages)
+        model.start_from_vectors(
+            np.pad(
+                vectors.matrix * _GIVEN_SCALE / (vectors.matrix.std() or 1),
+                [(1, 0), (0, settings.dimensions - vectors.dimension)],
+            )
+        )
         return model
-    rows = {word: row for row, word in enumerate(vectors.words)}
+    rows = vectors.rows
     covered = sum(count for word, count in counts.items() if word in rows) / max(counts.total(), 1)
     if not covered:
         raise UserError("--vectors has none of the words of the training texts.")
     _log.info("The vectors cover %.1f%% of the training tokens.", 100 * covered)
     words = list(dict.fromkeys([*_frequent(counts, settings, rows), *vectors.words[: settings.extra_words]]))
-    model = kind(words, lesson.targets, settings)
+    model = make(words)
     found = np.array([position for position, word in enumerate(words) if word in rows])
     given = vectors.matrix[[rows[words[position]] for position in found]]
     given -= given.mean(0) if len(given) > 1 else 0
@@ -62,6 +68,27 @@ def start(
     widening = (matrix.shape[1] / given.shape[1]) ** 0.5
     matrix[found + 1, : given.shape[1]] = given * _GIVEN_SCALE * widening / (given.std() or 1)
     model.start_from_vectors(matrix)
+    return model
+
+
+def start(
+    kind: Any, settings: Any, lesson: Lesson, vectors: WordVectors | None, earlier: Any
+) -> NeuralClassifier:
+    def make(words: Sequence[str], **further: Any) -> NeuralClassifier:
+        return kind(words, lesson.targets, settings, **further)
+
+    if earlier is not None and earlier.languages:
+        model = _continued(make(earlier.vocabulary.words, languages=earlier.languages), earlier)
+        model.embedding.trainable = False  # or the labelled language would drift from the others
+        return model
+    counts = count_words(lesson.train.texts)
+    if earlier is not None:
+        return _continued(
+            make(list(dict.fromkeys([*earlier.vocabulary.words, *_frequent(counts, settings)]))), earlier
+        )
+    model = with_words(make, counts, settings, vectors)
+    if vectors is None and settings.start == "counted":
+        _start_from_counts(model, lesson.train.texts)
     return model
 
 

@@ -34,6 +34,8 @@ class Study:
     most_held_out = 10_000
     learns_validation = False
     has_folds = True
+    needs_data = True
+    takes_links = False
     unused_options: tuple[str, ...] = ()
     vocabulary_settings: tuple[str, ...] = ()  # which fine-tuning cannot change
 
@@ -45,7 +47,11 @@ class Study:
             raise UserError(
                 "This model is not trained from a loss, so it cannot use the workers of TF_CONFIG."
             )
-        for name in (name for name in self.unused_options if getattr(options, name) is not None):
+        for name in (
+            name
+            for name in (*self.unused_options, *["links"] * (not self.takes_links))
+            if getattr(options, name) is not None
+        ):
             raise UserError(f"{catalogue.name_of(recipe.kind)} has no use for --{name} here.")
         for name in self.vocabulary_settings if recipe.earlier is not None else ():
             if getattr(recipe.settings, name) != getattr(recipe.earlier.settings, name):

@@ -10,12 +10,14 @@ import numpy as np
 
 from wordzoo import catalogue
 from wordzoo.classification import metrics
+from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import has_labels
 from wordzoo.errors import UserError
 from wordzoo.export import newest_version, publish
 from wordzoo.storage import read_record, write_record
 from wordzoo.training.cluster import make_cluster
 from wordzoo.workflows import run_folder, splits
+from wordzoo.workflows.aligning import AligningStudy
 from wordzoo.workflows.classifying import AutoStudy, ClassifierStudy
 from wordzoo.workflows.embedding import EmbeddingStudy
 from wordzoo.workflows.loading import load
@@ -23,6 +25,7 @@ from wordzoo.workflows.modelling import LanguageStudy
 from wordzoo.workflows.options import TrainOptions
 from wordzoo.workflows.recipes import recipe_of
 from wordzoo.workflows.study import Study
+from wordzoo.workflows.tagging import TaggingStudy
 from wordzoo.workflows.translating import TranslatorStudy
 
 _STUDIES = {
@@ -30,6 +33,7 @@ _STUDIES = {
     "translate": TranslatorStudy,
     "embed": EmbeddingStudy,
     "model language": LanguageStudy,
+    "tag": TaggingStudy,
 }
 
 _log = logging.getLogger("wordzoo")
@@ -39,9 +43,11 @@ def _study(model: Any, data: Any, valid: Any, keywords: dict[str, Any]) -> Study
     options = TrainOptions.of(keywords)
     cluster = make_cluster(options.strategy, options.devices)
     recipe = recipe_of(model, data, options)
-    if data is None:
-        raise UserError("Give --data: a file, a folder, or the name of a set.")
     name, study = catalogue.name_of(recipe.kind), _STUDIES[recipe.kind.task]
+    if issubclass(recipe.kind, Aligned):
+        study = AligningStudy
+    if data is None and study.needs_data:
+        raise UserError("Give --data: a file, a folder, or the name of a set.")
     if name == "auto":
         study = AutoStudy
     elif name == "paragraph_vectors":

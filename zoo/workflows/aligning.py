@@ -1,0 +1,128 @@
+"""Learning vectors of several languages."""
+
+import dataclasses
+import hashlib
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from wordzoo import catalogue
+from wordzoo.crosslingual.aligned import Aligned, Supervision
+from wordzoo.crosslingual.joint import JointJob
+from wordzoo.datasets import Corpus, ReadOptions, read_concepts, read_corpus, read_links
+from wordzoo.errors import UserError
+from wordzoo.training.runner import Runner
+from wordzoo.training.updates import UpdateRunner
+from wordzoo.workflows import splits
+from wordzoo.workflows.sources import by_language, named_pairs, several, vectors_by_language
+from wordzoo.workflows.study import Study
+
+_HELD_OUT = 1000  # pairs of each corpus, at most
+
+
+def _corpus_of(sources: list[Any], options: ReadOptions) -> Corpus:
+    parts = [read_corpus(source, options) for source in sources]
+    return Corpus("", lambda: chain(*parts))
+
+
+class AligningStudy(Study):
+    """Its examples are a list of `Pairs`, or concepts by language."""
+
+    has_folds = False
+    needs_data = False
+    takes_links = True
+    unused_options = ("metric", "class_weights", "image_features")
+
+    def check_options(self) -> None:
+        kind, options = self.recipe.kind, self.options
+        for name in {"vectors", "unlabelled", "links"} - set(kind.takes):
+            if getattr(options, name) is not None:
+                raise UserError(f"{catalogue.name_of(kind)} has no use for --{name}.")
+        self.vectors = vectors_by_language(options.vectors, options.reading)
+        plain = ReadOptions(encoding=options.reading.encoding, manual_dir=options.reading.manual_dir)
+        self.texts = {
+            language: _corpus_of(sources, dataclasses.replace(plain, language=language))
+            for language, sources in by_language(options.unlabelled, "--unlabelled").items()
+        }
+
+    def validation_source(self, data: Any, valid: Any) -> Any:
+        return valid
+
+    def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Any, ReadOptions]:
+        reads = self.recipe.kind.reads
+        if source is None and reads != "dictionary":
+            raise UserError(f"Give --data: the {reads} to learn from.")
+        if reads == "concepts":
+            return {
+                language: {
+                    name: score for own in sources for name, score in read_concepts(own, options).items()
+                }
+                for language, sources in by_language(source, "--data").items()
+            }, options
+        dictionary = reads == "dictionary"
+        return [
+            named_pairs(own, options, split, dictionary, [*self.vectors, *self.texts] if dictionary else [])
+            for own in several(source)
+        ], options
+
+    def contents(self, examples: Any) -> Iterable[str]:
+        if isinstance(examples, dict):
+            return [repr(examples)]
+        return chain.from_iterable((*pairs.languages, *pairs.sources, *pairs.targets) for pairs in examples)
+
+    def extra_contents(self) -> Iterable[str]:
+        vectors = (
+            f"{code} {hashlib.sha256(own.matrix.tobytes()).hexdigest()}" for code, own in self.vectors.items()
+        )
+        return chain(vectors, *self.texts.values(), [repr(self.links())])
+
+    def links(self) -> Any:
+        if self.options.links is None:
+            return None
+        links, count = read_links(self.options.links, self.options.reading), len(self.examples[0])
+        if len(self.examples) > 1 or len(links) < count or any(links[count:]):
+            raise UserError(
+                f"--links needs one corpus and a line for each of its {count:,} pairs, not {len(links):,}."
+            )
+        return links[:count]
+
+    def supervision(self, examples: Any, seed: int) -> Supervision:
+        given = Supervision([], self.texts, self.vectors, valid=self.valid or [], seed=seed)
+        if self.recipe.kind.reads == "concepts":
+            if not self.vectors:
+                raise UserError("Give --vectors: aligned vectors of the concepts' languages.")
+            return dataclasses.replace(given, concepts=examples)
+        links = self.links()
+        if self.valid or self.recipe.kind.reads != "sentences":
+            return dataclasses.replace(given, pairs=examples, links=links)
+        train, valid = zip(
+            *(splits.hold_out(pairs, self.options.split_seed, _HELD_OUT) for pairs in examples), strict=True
+        )
+        if links is not None:
+            known = dict(zip(zip(examples[0].sources, examples[0].targets, strict=True), links, strict=True))
+            links = [known[pair] for pair in zip(train[0].sources, train[0].targets, strict=True)]
+        return dataclasses.replace(given, pairs=list(train), valid=list(valid), links=links)
+
+    def fit(self, examples: Any, seed: int, folder: Path | None) -> Any:
+        keras.utils.set_random_seed(seed)
+        given, plan = self.supervision(examples, seed), self.plan(seed, folder)
+        model = job = self.recipe.kind.learn(given, self.recipe.settings)
+        if isinstance(job, JointJob):
+            job.model.assign(Runner(job, self.cluster, plan).run())
+        elif not isinstance(job, Aligned):
+            UpdateRunner(job, self.cluster, plan).run()
+        model = job if isinstance(job, Aligned) else job.result()
+        found = [model.score_pairs(pairs) for pairs in given.valid]
+        scores = model.score_concepts() if given.concepts else found[0] if len(found) == 1 else _means(found)
+        sizes = {"texts": sum(map(len, given.pairs)), "validation_texts": sum(map(len, given.valid))}
+        model.provenance = dataclasses.replace(self.origin, validation=scores, **sizes)
+        return model
+
+
+def _means(found: list[dict[str, Any]]) -> dict[str, Any]:
+    names = [name for name, value in (found or [{}])[0].items() if isinstance(value, float)]
+    return {name: float(np.mean([scores[name] for scores in found if name in scores])) for name in names}

@@ -1,0 +1,88 @@
+"""Several sources in one option: `a+b`, and by language, `en=a+fr=b`."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from wordzoo.datasets import ReadOptions, entry_of, is_parallel, read_dictionary, read_pairs
+from wordzoo.datasets.languages import known_tag, tag_of, tag_of_file
+from wordzoo.errors import UserError
+from wordzoo.examples import Examples
+from wordzoo.pairs import Pairs
+from wordzoo.text.languages import marked
+from wordzoo.vectors import WordVectors
+from wordzoo.workflows.loading import word_vectors_of
+
+_NAMED = re.compile(r"([A-Za-z]{2,3}(?:[-_]\w+)?)=(.+)")
+_JOINER = re.compile(r"\+|,(?=[A-Za-z]{2,3}(?:[-_]\w+)?=)")
+
+
+def several(source: Any) -> list[Any]:
+    if isinstance(source, str) and not os.path.exists(source):  # noqa: PTH110  (it accepts overlong names)
+        return _JOINER.split(source)
+    if isinstance(source, list | tuple) and source and all(isinstance(own, Pairs) for own in source):
+        return list(source)
+    return [] if source is None else [source]
+
+
+def language_of(source: Any) -> str:
+    """What the name of a set or a file says, as in `mvso/fr`, `cls10/de-books` or `news.fr.txt`; or ""."""
+    if not isinstance(source, str | os.PathLike):
+        return ""
+    return (
+        known_tag(str(source).partition("/")[2].partition("-")[0])
+        if entry_of(source)
+        else tag_of_file(Path(source))
+    )
+
+
+def by_language(source: Any, flag: str, default: str | None = None) -> dict[str, list[Any]]:
+    if isinstance(source, Mapping):
+        return {tag_of(language): [own] for language, own in source.items()}
+    found: dict[str, list[Any]] = {}
+    for own in several(source):
+        named = _NAMED.fullmatch(own) if isinstance(own, str) else None
+        language = tag_of(named[1]) if named else language_of(own) or default
+        if language is None:
+            raise UserError(f"Name the language of each part of {flag}, as in {flag}=en=first+fr=second.")
+        found.setdefault(language, []).append(named[2] if named else own)
+    return found
+
+
+def vectors_by_language(source: Any, options: ReadOptions) -> dict[str, WordVectors]:
+    """From one source that has several languages, or from one for each."""
+    if (
+        len(several(source)) == 1
+        and not isinstance(source, Mapping)
+        and not _NAMED.fullmatch(str(source)[:200] if isinstance(source, str) else "")
+    ):
+        vectors = word_vectors_of(source)
+        if vectors.languages:
+            return {language: vectors.of_language(language) for language in vectors.languages}
+        source = {options.language: vectors} if options.language else source
+    return {language: word_vectors_of(own[-1]) for language, own in by_language(source, "--vectors").items()}
+
+
+def named_pairs(source: Any, options: ReadOptions, split: str, words: bool, usual: Sequence[str]) -> Pairs:
+    """Sentences, or with `words` a dictionary. Where nothing names their languages, they are the two `usual`."""
+    entry = entry_of(source)
+    if (words or (entry and entry.task == "dictionary")) and not is_parallel(source):
+        sources, targets = map(list, zip(*read_dictionary(source, options, split), strict=True))
+        pairs = Pairs(sources, targets, (entry.direction if entry and entry.direction else ("", "")))  # type: ignore[arg-type]
+    else:
+        pairs = read_pairs(source, options, split)[0]
+    asked: Any = (options.language, options.target_language)
+    asked = usual if len(usual) == 2 and not any(asked) else asked
+    languages = tuple(tag_of(own or given or "") for own, given in zip(pairs.languages, asked, strict=True))
+    if not all(languages) or languages[0] == languages[1]:
+        raise UserError("Name the pairs' two languages with --language and --target_language.")
+    return dataclasses.replace(pairs, languages=languages)  # type: ignore[arg-type]
+
+
+def in_languages(examples: Examples, language: str | None, known: tuple[str, ...]) -> Examples:
+    """Marked for a model of the `known` languages: by a row's own language, or else by the one given."""
+    each = [own or language for own in examples.languages] if examples.languages else language
+    return dataclasses.replace(examples, texts=marked(examples.texts, each, known))
