@@ -12,6 +12,7 @@ import wordzoo
 from wordzoo import catalogue
 from wordzoo.crosslingual import concept_scores
 from wordzoo.crosslingual.aligned import Supervision
+from wordzoo.crosslingual.baselines import cooccurrence_translation
 from wordzoo.crosslingual.bitext import Bitext, BitextSettings
 from wordzoo.crosslingual.cca import CcaSettings, canonical
 from wordzoo.crosslingual.links import link_counts
@@ -220,3 +221,10 @@ def test_concepts_match_cluster_and_lend_their_sentiment(composition, tmp_path):
         0,
     ]
     assert scores["baseline"]["sentiment_mse"] == pytest.approx(1.5)
+
+
+def test_counts_of_neighbouring_seed_words_translate_the_rest_to_their_theme():
+    seed = [(word, foreign(word)) for theme in made_up.THEMES for word in theme[1:]]
+    test = [(theme[0], foreign(word)) for theme in made_up.THEMES for word in theme]
+    scores = cooccurrence_translation(made_up.themed(100), map(foreign, made_up.themed(100, 1)), seed, test)
+    assert scores == {"p_at_1": 1, "p_at_5": 1, "covered": 4}

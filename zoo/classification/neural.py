@@ -30,6 +30,7 @@ class NeuralSettings(GradientSettings):
     extra_words: int = (
         20000  # the first words of --vectors, of each language, kept even if training lacks them
     )
+    carry_over: bool = True  # over vectors of several languages, words train, and their translations follow
     self_training: int = 2  # over vectors of several languages, rounds that learn from unlabelled texts too
     start: Literal["random", "counted"] = "random"  # counted: word vectors from the training texts' PPMI
     initial_scale: float = 0.05  # random word vectors start uniform within plus or minus this

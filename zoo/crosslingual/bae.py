@@ -41,7 +41,7 @@ class BaeTrSettings(BaeSettings):
     PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40, "correlation": 0.0, "merge": 1}
 
     dimensions: int = 64
-    epochs: int = 2
+    epochs: int = 1
 
 
 class Autoencoder(Joint):

@@ -12,22 +12,24 @@ from wordzoo import segments
 from wordzoo.crosslingual.aligned import Supervision
 from wordzoo.crosslingual.bitext import Bitext
 from wordzoo.crosslingual.joint import Joint, JointlyAligned, JointSettings, Side, sums
+from wordzoo.crosslingual.links import link_counts
 from wordzoo.layers import Packed, WordEmbedding
 from wordzoo.vectors import WordVectors
+from wordzoo.vectors.word_vectors import unit_rows
 
 _SUBWORD_LENGTHS = (3, 5)
 
 
 @dataclass(frozen=True)
 class BicvmSettings(JointSettings):
-    PAPER: ClassVar[dict[str, Any]] = {"contrast": "hinge", "subwords": False}
+    PAPER: ClassVar[dict[str, Any]] = {"contrast": "hinge", "subwords": False, "linked": False}
 
     composition: Literal["add", "bi"] = "add"  # bi sums the tanh of each two neighbours
     contrast: Literal["hinge", "in_batch"] = "in_batch"  # in_batch: a softmax over all the batch's cosines
     noise_pairs: int = 10  # the hinge's wrong translations for each pair; its margin is `dimensions`
     temperature: float = 0.1  # of in_batch
     subwords: bool = True  # a word adds the vectors of its runs of 3 to 5 letters, which all languages share
-    epochs: int = 5
+    linked: bool = True  # at the end, each word moves halfway to the words that it is aligned with
 
 
 class BicvmNetwork(Joint):
@@ -36,6 +38,7 @@ class BicvmNetwork(Joint):
     has_monolingual = False
 
     def add_layers(self, bitext: Bitext, given: Supervision) -> None:
+        self._links = lambda: link_counts(given, bitext, self.settings)
         if not self.settings.subwords:
             return
         spellings = [word.partition(":")[2] for word in ("", *bitext.vocabulary.words)]
@@ -86,7 +89,18 @@ class BicvmNetwork(Joint):
         added = self._runs() @ self.subwords.vectors.numpy() if self.settings.subwords else 0
         return self._bitext().by_language(self.embedding.vectors.numpy() + added)
 
+    def final_vectors(self) -> dict[str, WordVectors]:
+        vectors, bitext = self.vectors(), self._bitext()
+        if not self.settings.linked:
+            return vectors
+        # Sums of words cannot tell `musée` from `musées`, but links can. Common words attract too many.
+        links = self._links().multiply(np.maximum(bitext.counts, 1) ** -0.25).tocsr()
+        shares, matrix = normalize(normalize(links, "max").power(3), "l1"), self.by_id(vectors)
+        moved = unit_rows(unit_rows(matrix) + shares.astype(np.float32) @ unit_rows(matrix))
+        return bitext.by_language(moved * np.linalg.norm(matrix, axis=1, keepdims=True))
+
 
 class Bicvm(JointlyAligned):
     settings_class = BicvmSettings
     network = BicvmNetwork
+    takes = ("unlabelled", "links")

@@ -24,6 +24,7 @@ _SALTS = 1 << 20
 class JointSettings(BitextSettings, GradientSettings):
     bilingual_weight: float = 1.0  # of the bilingual term against the monolingual ones (lambda)
     batch_size: int = 1024  # pairs a step
+    epochs: int = 2
     min_steps: int = 200
     patience: int = 0
 
@@ -80,6 +81,13 @@ class Joint(ZooModel):
         """At lengths under which a sum of words stands for a text."""
         return self._bitext().by_language(self.embedding.vectors.numpy())
 
+    def final_vectors(self) -> dict[str, WordVectors]:
+        return self.vectors()
+
+    @staticmethod
+    def by_id(vectors: dict[str, WordVectors]) -> np.ndarray:
+        return np.pad(np.concatenate([own.matrix for own in vectors.values()]), [(1, 0), (0, 0)])
+
 
 def sums(words: Any) -> tf.Tensor:
     """Of each text's packed word vectors."""
@@ -131,12 +139,7 @@ class JointJob:
         )
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
-        matrix = np.concatenate(
-            [
-                np.zeros((1, self.model.settings.dimensions), np.float32),
-                *(own.matrix for own in self.model.vectors().values()),
-            ]
-        )
+        matrix = self.model.by_id(self.model.vectors())
         found = [
             retrieval(*(texts.matrix(len(matrix)) @ matrix for texts in sides))
             for sides in self._bitext.valid
@@ -144,7 +147,7 @@ class JointJob:
         return (float(np.mean(found)), 0.0), {"retrieval": float(np.mean(found))}
 
     def result(self) -> Aligned:
-        return self._kind.from_languages(self.model.vectors(), self.model.settings)
+        return self._kind.from_languages(self.model.final_vectors(), self.model.settings)
 
 
 class JointlyAligned(Aligned):

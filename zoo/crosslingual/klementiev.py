@@ -26,7 +26,6 @@ class KlementievSettings(JointSettings):
     negatives: int = 5  # noise words for each prediction
     subsample: float = 0.001  # words above this share of their language are thinned out; 0 for none
     partners: int = 4  # the most often aligned words, which share a word's updates
-    epochs: int = 3
     learning_rate: float = 0.01
 
 

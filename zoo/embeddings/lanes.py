@@ -59,8 +59,7 @@ class _Compiled:
         config = tf.compat.v1.ConfigProto(
             device_count={"GPU": 0},
             intra_op_parallelism_threads=1,
-            inter_op_parallelism_threads=1,
-            use_per_session_threads=True,
+            inter_op_parallelism_threads=-1,  # the caller's
         )
         self._session = tf.compat.v1.Session(graph=graph, config=config)
 
@@ -88,7 +87,7 @@ class Lanes:
 
         def merge(name: str) -> None:
             for changes, _, _ in results:
-                self._tables[name].scatter_add(changes[name])
+                self._tables[name].scatter_add(tf.IndexedSlices(*changes.pop(name)))
 
         list(self._pool.map(merge, totals))
         return sum(result[1] for result in results), sum(result[2] for result in results)
@@ -115,7 +114,7 @@ class Lanes:
         lane: int,
         block: Block,
         loads: dict[str, Any],
-    ) -> tuple[dict[str, tf.IndexedSlices], float, float]:
+    ) -> tuple[dict[str, Any], float, float]:
         steps = len(next(iter(block.lookups.values())).ids)
         rows, places, copies = {}, {}, {}
         for name, load in loads.items():
@@ -139,7 +138,7 @@ class Lanes:
             self._compiled[lane] = _Compiled(self._steps, inputs)
         changes, loss, terms = self._compiled[lane](inputs)
         return (
-            {name: tf.IndexedSlices(tf.constant(changes[name]), rows[name]) for name in rows},
+            {name: (changes[name], rows[name]) for name in rows},
             float(loss),
             float(terms),
         )

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import scipy.special
 import tensorflow as tf
 
+from wordzoo.classification.corpus import Corpus
 from wordzoo.classification.job import ClassificationJob, Lesson
 from wordzoo.classification.targets import OneLabel
 from wordzoo.examples import Examples
@@ -23,6 +25,8 @@ from wordzoo.workflows.fitting import Recipe, trained
 from wordzoo.workflows.starting import start
 
 _TRUSTED = (0.5, 0.8)  # the share of each label's predictions that the first and the last round learn from
+_NEAREST, _TEMPERATURE = 3, 0.05  # source words that a word follows, and the softness of their weights
+_FEWEST_TEXTS = 20  # of a language, for self-training
 _FEWEST_TOKENS = 500  # from which a language's mean is estimated
 
 _log = logging.getLogger("wordzoo")
@@ -50,7 +54,7 @@ def adapted(vectors: WordVectors, texts: dict[str, list[str]], settings: Any) ->
     for language in vectors.languages:
         own, counts = vectors.of_language(language), count_words(texts[language])
         uses = np.array([counts[word] for word in own.words], np.float32)
-        kept = np.flatnonzero((uses > 0) | (np.arange(len(own)) < settings.extra_words))
+        kept = np.flatnonzero((uses > 0) | (np.arange(len(own)) < max(settings.extra_words, 1)))
         new = frequent(
             {word: count for word, count in counts.items() if word not in own}, 3, settings.max_words
         )
@@ -82,43 +86,69 @@ def _self_labelled(model: Any, texts: dict[str, list[str]], share: float) -> Exa
     return Examples(chosen, labels)
 
 
+def _carry_over(
+    model: Any, before: np.ndarray, texts: dict[str, list[str]], source: str, others: list[str]
+) -> None:
+    """Words of the other languages move as training moved their nearest words of the `source`."""
+    vocabulary, after = model.vocabulary, model.embedding.vectors.numpy()
+    moves, known = after - before, vocabulary.ids_in(source)
+    uses = {
+        language: np.bincount(
+            Corpus(model, marked(own or [""], language, model.languages)).whole.ids, minlength=len(after)
+        )
+        for language, own in texts.items()
+    }
+    space = WordVectors([""] * len(known), before[known])
+    for language in others:
+        ids = vocabulary.ids_in(language)
+        rows, cosines = space.nearest(before[ids], _NEAREST)
+        weights = scipy.special.softmax(cosines / _TEMPERATURE, 1) * cosines.clip(0)
+        after[ids] += np.einsum("wn,wnd->wd", weights, moves[known.start + rows])
+        if (total := uses[language][ids].sum()) >= _FEWEST_TOKENS:
+            wanted = uses[source] @ after / uses[source].sum() * uses[language].sum()
+            after[ids] += (wanted - uses[language] @ after) / total
+    model.embedding.vectors.assign(after)
+
+
 def transfer(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> Any:
-    """First over fixed vectors. Each round of self-training then starts anew, and also trains the vectors."""
+    """Each round of self-training starts anew, from the labelled texts and those that the last model labelled."""
     settings, vectors = recipe.settings, recipe.vectors
     assert vectors is not None
-    labelled, others = (
+    labelled, spare = (
         sorted_by_language(texts, vectors) for texts in (lesson.train.texts, lesson.unlabelled)
     )
-    vectors = adapted(
-        vectors, {language: labelled[language] + others[language] for language in labelled}, settings
+    texts = {language: labelled[language] + spare[language] for language in labelled}
+    vectors, source = (
+        adapted(vectors, texts, settings),
+        max(labelled, key=lambda language: len(labelled[language])),
     )
-    others = {
-        language: texts
-        for language, texts in others.items()
-        if len(texts) > len(labelled[language]) / 10 and len(labelled[language]) < len(lesson.train) / 2
-    }
-    rounds = settings.self_training if others and isinstance(lesson.targets, OneLabel) else 0
-    model, taught = None, lesson
+    others = [language for language, own in labelled.items() if len(own) < len(labelled[source]) / 10]
+    spare = {language: spare[language] for language in others if len(spare[language]) >= _FEWEST_TEXTS}
+    rounds = settings.self_training if spare and isinstance(lesson.targets, OneLabel) else 0
+    starts: list[np.ndarray] = []
 
-    def started(fixed: bool) -> Any:
+    def job(taught: Lesson, fixed: bool) -> ClassificationJob:
         own = start(recipe.kind, settings, lesson, vectors, None)
         own.embedding.trainable = own.embedding.trainable and not fixed
+        starts[:] = [own.embedding.vectors.numpy()]
         return ClassificationJob(own, taught)
 
-    for number, share in enumerate([0, *np.linspace(*_TRUSTED[::-1], rounds)[::-1]]):
-        if number:
-            extra = _self_labelled(model, others, share)
-            _log.info("Self-training, round %d: %d texts in %s.", number, len(extra), ", ".join(others))
-            taught = dataclasses.replace(lesson, train=lesson.train.joined(extra))
-        now = time.monotonic()
-        own_plan = dataclasses.replace(
-            plan,
-            seconds=max(plan.started + plan.seconds - now, 1) / (rounds + 1 - number),
-            started=now,
-            work=plan.work and plan.work / str(number),
-            board=plan.board and plan.board / str(number),
+    def stage(number: int, taught: Lesson, fixed: bool) -> Any:
+        now, work, board = (
+            time.monotonic(),
+            *(folder and folder / str(number) for folder in (plan.work, plan.board)),
         )
-        model = trained(lambda number=number: started(fixed=not number), cluster, own_plan)  # type: ignore[misc]
-    assert model is not None
+        seconds = max(plan.started + plan.seconds - now, 1) / (rounds + 1 - number)
+        own = dataclasses.replace(plan, seconds=seconds, started=now, work=work, board=board)
+        model = trained(lambda: job(taught, fixed), cluster, own)
+        if settings.carry_over:
+            _carry_over(model, starts[0], texts, source, others)
+        return model
+
+    model = stage(0, lesson, not settings.carry_over)
+    for number, share in enumerate(np.linspace(*_TRUSTED[::-1], rounds)[::-1], 1):
+        extra = _self_labelled(model, spare, share)
+        _log.info("Self-training, round %d: %d texts in %s.", number, len(extra), ", ".join(spare))
+        model = stage(number, dataclasses.replace(lesson, train=lesson.train.joined(extra)), False)
     model.provenance.validation = model.calibrate(lesson.valid, shift=lesson.class_weights is None)
     return model
