@@ -1,9 +1,9 @@
 """Cross-lingual vectors: every method on English and French, and the best with self-training.
 
-usage: python benchmarks/crosslingual.py [METHOD[,KEY=VALUE...] ...] [french] [german] [news] [words] [tagger] [concepts]
+usage: python benchmarks/crosslingual.py [METHOD[,KEY=VALUE...] ...] [PART ...]
 
-No label in another language than English is used to train or to select. Runs stay in runs/benchmarks, and later
-rows start from them.
+The parts are french, german, news, words, tagger and concepts. Only English labels are used to train or to
+select. Runs stay in runs/benchmarks, and later rows start from them.
 """
 
 import sys
@@ -52,7 +52,7 @@ def written(name: str, lines: list[str]) -> Path:
 
 @cache
 def unlabelled(name: str) -> list[str]:
-    """A set's training texts, without their labels and without those that any test split of its language has."""
+    """A set's training texts, less those that any test split of its language has."""
     tests = [name] if "cls10" not in name else [f"{name.partition('-')[0]}-{domain}" for domain in DOMAINS]
     held = fingerprints(text for test in tests for text in read_examples(test, split="test").texts)
     texts = read_examples(name).texts
@@ -107,13 +107,11 @@ def learn(method: str, language: str = "fr") -> list[str]:
         ("en", language),
     )
     if "vectors" in kind.takes:
-        flags.append(
-            f"--vectors={'+'.join(f'{code}={plain_vectors(code)}' for code in codes[: 1 + (kind.reads == 'dictionary')])}"
-        )
+        given = codes if kind.reads == "dictionary" else codes[:1]
+        flags.append("--vectors=" + "+".join(f"{code}={plain_vectors(code)}" for code in given))
     if "unlabelled" in kind.takes and "subwords=false" not in settings:
-        flags.append(
-            f"--unlabelled={'+'.join(str((plain_text if kind.reads == 'dictionary' else task_texts)(code)) for code in codes)}"
-        )
+        texts = plain_text if kind.reads == "dictionary" else task_texts
+        flags.append("--unlabelled=" + "+".join(str(texts(code)) for code in codes))
     data = parallel(language) if kind.reads == "sentences" else str(seed_dictionary())
     return harness.train(name, data, run_of(method, language), flags)
 

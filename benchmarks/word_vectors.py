@@ -30,10 +30,11 @@ def compare(architecture: str, files: dict[str, str], tokens: int, folder: Path)
         out = str(folder / f"{architecture}-{contender.name}.bin")
         results[contender.name] = harness.once(contender, job | {"out": out}) | {"out": out}
     tests, peer = read_word_tests("analogy") + read_word_tests("wordsim"), results[GENSIM.name]
+    words = tokens * settings.epochs
     rows = [
         [
             name,
-            f"{tokens * settings.epochs / result['training']:,.0f} ({peer['training'] / result['training']:.1f}×)",
+            f"{words / result['training']:,.0f} ({peer['training'] / result['training']:.1f}×)",
             f"{result['seconds']:.0f} ({peer['seconds'] / result['seconds']:.1f}×)",
             f"{result['peak']:.2f}",
             *reviews.quality(score_tests(read_vectors(result["out"]), tests)),

@@ -1,7 +1,7 @@
 """20 Newsgroups as the DocNADE papers prepare it, and LDA's perplexity on it.
 
-LDA is fitted by collapsed Gibbs sampling with learnt priors. Its likelihood is estimated left to right (Wallach et al.
-2009), since the variational bound that libraries report would overstate its perplexity.
+LDA is fitted by collapsed Gibbs sampling with learnt priors. Its likelihood is estimated left to right
+(Wallach et al. 2009), since the variational bound that libraries report would overstate its perplexity.
 """
 
 from collections import Counter

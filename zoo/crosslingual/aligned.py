@@ -91,9 +91,7 @@ class Aligned(Embedder):
     def direction(self, pairs: Pairs) -> tuple[str, ...]:
         if all(pairs.languages):
             return pairs.languages
-        raise UserError(
-            f"Name the pairs' languages with --language and --target_language, of {', '.join(self.languages)}."
-        )
+        raise UserError("Name the pairs' two languages with --language and --target_language.")
 
     def score_pairs(self, pairs: Pairs) -> dict[str, Any]:
         """Word translation on a dictionary, and retrieval on sentences."""

@@ -45,7 +45,7 @@ class BaeTrSettings(BaeSettings):
 
 
 class Autoencoder(Joint):
-    """φ(x) = sigm(c + W v(x)).  L is x → x, and Ω is x → y and y → x, less the correlation of the encodings."""
+    """φ(x) = sigm(c + W v(x)).  L is x → x, and Ω is x → y and y → x, less the encodings' correlation."""
 
     def add_layers(self, bitext: Bitext, given: Supervision) -> None:
         self.bias = self.add_weight((self.settings.dimensions,), "zeros")
@@ -73,7 +73,7 @@ class Autoencoder(Joint):
 
 
 def _softplus_sum(hidden: tf.Tensor, rows: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
-    """Σ weights × log(1 + exp(hidden rowsᵀ)). It keeps one [bags, words] array, which is also its gradient."""
+    """Σ weights × log(1 + exp(hidden rowsᵀ)). One array of sigmoids gives its value and its gradient."""
 
     @tf.custom_gradient
     def run(hidden: tf.Tensor, rows: tf.Tensor) -> tuple[tf.Tensor, Any]:
@@ -91,7 +91,7 @@ def _softplus_sum(hidden: tf.Tensor, rows: tf.Tensor, weights: tf.Tensor) -> tf.
 
 
 class BinaryAutoencoder(Autoencoder):
-    """The cross-entropy of v(x) under sigm(V φ + b), which is Σ softplus over all words − Σ logits of those present."""
+    """The cross-entropy of v(x) under sigm(V φ + b): Σ softplus of all logits − Σ logits of those present."""
 
     def add_layers(self, bitext: Bitext, given: Supervision) -> None:
         super().add_layers(bitext, given)
@@ -144,7 +144,7 @@ class TreeAutoencoder(Autoencoder):
         paths = np.zeros((len(bitext.counts), max(tree.shape[1] for tree in trees.values())), np.int64)
         for ids, tree in trees.items():
             paths[ids, : tree.shape[1]] = tree + np.sign(tree) * ids.start
-        self.softmax = TreeSoftmax(*paths.shape, self.settings.dimensions)
+        self.softmax = TreeSoftmax(len(paths), paths.shape[1], self.settings.dimensions)
         self.softmax.start(paths, bitext.counts)
 
     def side(self, language: str, ids: np.ndarray, lengths: np.ndarray, random: np.random.Generator) -> Side:

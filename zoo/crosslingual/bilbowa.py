@@ -1,4 +1,4 @@
-"""Gouws, Bengio and Corrado 2015, "BilBOWA: Fast Bilingual Distributed Representations without Word Alignments"."""
+"""Gouws et al. 2015, "BilBOWA: Fast Bilingual Distributed Representations without Word Alignments"."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal

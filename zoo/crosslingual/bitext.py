@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy.sparse
@@ -27,7 +27,8 @@ class BitextSettings(VectorSettings):
     max_words: int = 50000  # the commonest that are kept, of each language
 
 
-class Texts(NamedTuple):
+@dataclass(frozen=True)
+class Texts:
     """The known words of texts in one language."""
 
     language: str
@@ -50,7 +51,7 @@ class Texts(NamedTuple):
 
 
 class Bitext:
-    """`sides` has two `Texts` for each parallel corpus, `valid` likewise, and `extra` one for each other corpus."""
+    """`sides` has two `Texts` for each parallel corpus, as has `valid`; `extra` has the other corpora."""
 
     def __init__(self, given: Supervision, settings: Any) -> None:
         self._split = SPLITTERS[settings.tokens]
@@ -60,7 +61,7 @@ class Bitext:
             for side in zip(pairs.languages, (pairs.sources, pairs.targets), strict=True)
         ]
         parts = [(language, self._chunks(texts)) for language, texts in [*corpora, *given.texts.items()]]
-        by_language = defaultdict(list)
+        by_language: dict[str, list[Chunk]] = defaultdict(list)
         for language, chunks in parts:
             by_language[language] += chunks
         words = {language: vocabulary_of(tally(chunks), settings) for language, chunks in by_language.items()}

@@ -1,4 +1,4 @@
-"""Faruqui and Dyer 2014, and for many languages Ammar et al. 2016, "Massively Multilingual Word Embeddings"."""
+"""Faruqui and Dyer 2014, and for many languages Ammar et al. 2016: canonical correlation."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar

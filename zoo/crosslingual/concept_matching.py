@@ -60,7 +60,7 @@ class ConceptMatching(Aligned):
 
     @classmethod
     def learn(cls, material: Any, settings: Any) -> "ConceptMatching":
-        kept = {}
+        kept: dict[str, float] = {}
         for language, own in material.concepts.items():
             found = concept_vectors(
                 material.vectors[known_code(language, list(material.vectors))],

@@ -15,7 +15,7 @@ Cooccurrences = Sequence[tuple[str, str, float]]
 
 
 def visual_distances(concepts: Sequence[str], cooccurrences: Cooccurrences) -> np.ndarray:
-    """1 − cos(hᵢ, hⱼ), where h counts how often a concept tags an image with each other; NaN without counts."""
+    """1 − cos(hᵢ, hⱼ), where h counts a concept's images with each other concept; NaN without counts."""
     numbers: dict[str, int] = {concept: number for number, concept in enumerate(dict.fromkeys(concepts))}
     cells = np.array(
         [[numbers.setdefault(name, len(numbers)) for name in row[:2]] for row in cooccurrences]
@@ -40,7 +40,7 @@ def sentiment_consistency(clusters: np.ndarray, sentiments: np.ndarray) -> float
 def semantic_consistency(
     clusters: np.ndarray, concepts: Sequence[str], cooccurrences: Cooccurrences
 ) -> float | None:
-    """sem_C: the distances above 0 between a cluster's concepts, summed and divided by its size; averaged likewise."""
+    """sem_C: the sum of the distances in a cluster, over its size; averaged likewise."""
     groups = _groups(clusters)
     distances = visual_distances([concepts[row] for members in groups for row in members], cooccurrences)
     ends = np.cumsum([len(members) for members in groups], dtype=int)
@@ -70,7 +70,7 @@ def score_concepts(
     clusters: int | None,
     cooccurrences: Cooccurrences | None,
 ) -> dict[str, Any]:
-    """Each concept is matched among those of the other languages, or among the rest where there is one language."""
+    """Each concept is matched among those of the other languages, if there are any."""
     languages = np.array([name.partition(":")[0] for name in concepts.words])
     nearest, predicted = np.zeros(len(concepts), int), np.zeros(len(concepts))
     for language in set(languages):

@@ -23,7 +23,7 @@ class MappingSettings(VectorSettings):
     refinements: int = 2  # rounds that add to the dictionary the words that are each other's nearest
 
 
-def entries(given: Supervision, first: str, second: str, words: dict[str, Any]) -> list[tuple[str, str]]:
+def entries(given: Supervision, first: str, second: str, words: dict[str, Any]) -> list[Any]:
     """Between two languages, whichever way they were given. With no dictionary, the words spelled alike."""
     if not given.pairs:
         return [(word, word) for word in words[first] if word in words[second]]
@@ -57,7 +57,7 @@ class Mapped(Aligned):
 
     @classmethod
     def maps(cls, pivot: np.ndarray, other: np.ndarray, settings: Any) -> tuple[np.ndarray, np.ndarray]:
-        """For both sides, from the rows of the dictionary's pairs. With several others, the first is always the same."""
+        """For both sides, from the dictionary's rows. With three languages, the first must be fixed."""
         raise NotImplementedError
 
     @classmethod
@@ -70,7 +70,7 @@ class Mapped(Aligned):
             count = "two" if cls.most_languages == 2 else "at least two"
             raise UserError(f"This model needs --vectors for {count} languages, as in en=runs/en,fr=runs/fr.")
         (pivot, base), *others = spaces.items()
-        mapped = {}
+        mapped: dict[str, WordVectors] = {}
         for language, own in others:
             answers = answers_of(
                 base,

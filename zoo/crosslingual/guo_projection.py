@@ -1,4 +1,4 @@
-"""Guo et al. 2015, "Cross-lingual Dependency Parsing Based on Distributed Representations": robust projection."""
+"""Guo et al. 2015, "Cross-lingual Dependency Parsing Based on Distributed Representations"."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,7 +26,7 @@ class GuoSettings(BitextSettings):
 
 
 class GuoProjection(Aligned):
-    """v(target) = Σ c(target, source) v(source) / Σ c, where c counts links. The source keeps its own vectors."""
+    """v(target) = Σ c(target, source) v(source) / Σ c, where c counts links. The source keeps its vectors."""
 
     settings_class = GuoSettings
     takes = ("vectors", "unlabelled", "links")

@@ -20,7 +20,7 @@ class InvertedIndexSettings(BitextSettings):
 
 
 class InvertedIndex(Aligned):
-    """A word is the set of documents that it occurs in, in whichever language; an SVD makes that a short vector."""
+    """A word is the set of documents that it occurs in, in whichever language; an SVD shortens that."""
 
     settings_class = InvertedIndexSettings
 

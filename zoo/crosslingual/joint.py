@@ -99,7 +99,8 @@ class JointJob:
     """Implements `wordzoo.training.job.Job`. A row is (corpus, text, salt); a batch is of one corpus."""
 
     def __init__(self, model: Joint, bitext: Bitext, kind: Any) -> None:
-        self.model, self._bitext, self._kind = model, bitext, kind
+        self.model: Any = model
+        self._bitext, self._kind = bitext, kind
         # Each corpus is a pair of sides; monolingual texts stand on both, half each.
         self._corpora: list[tuple[Texts, Texts]] = list(bitext.sides)
         self._corpora += [
@@ -152,7 +153,7 @@ class JointJob:
 
 class JointlyAligned(Aligned):
     network: ClassVar[type[Joint]]
-    takes = ("unlabelled",)
+    takes: ClassVar[tuple[str, ...]] = ("unlabelled",)
 
     @classmethod
     def learn(cls, material: Any, settings: Any) -> JointJob:

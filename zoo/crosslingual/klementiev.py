@@ -30,7 +30,7 @@ class KlementievSettings(JointSettings):
 
 
 class KlementievNetwork(WindowNetwork):
-    """A neural language model for each language. The bilingual term is in the update: ΔWᵢ += λ Σⱼ Aᵢⱼ ∂L/∂Wⱼ."""
+    """A neural language model for each language. Ω is in the update: ΔWᵢ += λ Σⱼ Aᵢⱼ ∂L/∂Wⱼ."""
 
     def add_layers(self, bitext: Bitext, given: Supervision) -> None:
         super().add_layers(bitext, given)

@@ -31,7 +31,7 @@ def strongest(matrix: Any, count: int) -> scipy.sparse.csr_matrix:
 
 
 def model_one(source: Any, target: Any) -> scipy.sparse.csr_matrix:
-    """Expected links [source words, target words] from counts [pairs, words], among the best pairs by cosine."""
+    """Expected links [source words, target words] from counts [pairs, words], among the likeliest."""
     cosines = normalize(target.sign(), axis=0).T.tocsr() @ normalize(source.sign(), axis=0)
     links = strongest(cosines.tocsr(), _CANDIDATES).T.tocsr()
     for _ in range(_ITERATIONS):

@@ -44,7 +44,7 @@ def window_sums(vectors: tf.Tensor, texts: tf.Tensor, window: int) -> tf.Tensor:
 
 
 def band(owners: tf.Tensor, window: int) -> tf.Tensor:
-    """[spans, span, span]: the `pair_chance` of two positions of one text, made up for the pairs that cuts part."""
+    """[spans, span, span]: the `pair_chance` of two positions of one text, over that of being uncut."""
     span = owners.shape[1]
     distances = np.abs(np.arange(span)[:, None] - np.arange(span))
     chances = pair_chance(distances, window) * np.float32(span / (span - distances))

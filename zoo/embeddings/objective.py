@@ -40,7 +40,8 @@ def vocabulary_of(counts: Any, settings: Any) -> list[str]:
 
 def read_words(kind: Any, material: Material, settings: Any) -> tuple[Any, Stream]:
     """A model with the corpus's words and phrases, and the corpus in its ids."""
-    split, passes = SPLITTERS[settings.tokens], []
+    split = SPLITTERS[settings.tokens]
+    passes: list[list[str]] = []
     for _ in range(settings.phrases):
         threshold = settings.phrase_threshold
         passes.append(find_phrases(material.data, Phrases(split, passes), settings.min_count, threshold))

@@ -105,7 +105,7 @@ class ParagraphVectors(Embedder):
         self.keep = self.add_weight(
             (size,), "ones", trainable=False
         )  # each token's chance to pass subsampling
-        self.bag = Bag(size, own) if own.architecture != "dm" else None
+        self.bag: Any = Bag(size, own) if own.architecture != "dm" else None
         self.memory = Memory(self.word_count, own) if own.architecture != "dbow" else None
         self._trained: Any = tuple  # gives the training texts' tables, unseen by Keras's tracking
 
@@ -154,7 +154,7 @@ class ParagraphVectors(Embedder):
 
     def word_vectors(self) -> WordVectors:
         """PV-DM's; or else PV-DBOW's outputs, which are near for words that occur in like texts."""
-        matrix = self.memory.vectors if self.bag is None or self.memory is not None else self.bag.outputs
+        matrix = self.bag.outputs if self.memory is None else self.memory.vectors
         return WordVectors(
             list(self.vocabulary.words[: self.word_count - 1]), matrix.numpy()[1 : self.word_count]
         )

@@ -63,7 +63,7 @@ class Tree(NegativeSampling):
 
     def outputs(self) -> tf.Variable:
         self._paths = huffman_paths(self.stream.counts).astype(np.int32)
-        self.softmax = TreeSoftmax(*self._paths.shape, self.settings.dimensions)
+        self.softmax = TreeSoftmax(len(self._paths), self._paths.shape[1], self.settings.dimensions)
         self.softmax.start(self._paths, self.stream.counts)
         return self.softmax.nodes.vectors.value
 

@@ -12,7 +12,7 @@ from wordzoo import segments
 from wordzoo.errors import UserError
 from wordzoo.layers import execution
 from wordzoo.model import TEXT, Serving, ZooModel
-from wordzoo.parts import by_size
+from wordzoo.parts import by_size, in_parts
 from wordzoo.settings import Settings
 from wordzoo.text.counting import count_words, frequent
 from wordzoo.text.inputs import strings_of
@@ -22,7 +22,8 @@ from wordzoo.text.vocabulary import UNKNOWN, Vocabulary
 END, END_WORD = 1, "</s>"  # ends every line, and stands before the first
 MOST_SAMPLED_WORDS = 1000
 
-_SAMPLED_AT_ONCE = 64
+_SAMPLED_AT_ONCE = 64  # texts
+_SCORED_AT_ONCE = 512  # tokens
 
 
 class Tokens(NamedTuple):
@@ -110,10 +111,17 @@ class LanguageModel(ZooModel):
             tf.math.unsorted_segment_sum(ids, places, tf.reduce_sum(lengths + empty)) + END, lengths + empty
         )
 
+    def _in_parts(self, contexts: tf.Tensor, ids: tf.Tensor) -> tf.Tensor:
+        """`log_probs`, whose memory would otherwise be the vocabulary's size times a text's."""
+        whole, rest = tf.size(ids) // _SCORED_AT_ONCE, tf.size(ids) % _SCORED_AT_ONCE
+        sizes = tf.concat([tf.fill([whole], _SCORED_AT_ONCE), [rest]], 0)
+        (found,) = in_parts(sizes, lambda rows: [self.log_probs(contexts[rows], ids[rows])], [tf.float32])
+        return tf.ensure_shape(found, [None])
+
     def _scored(self, texts: tf.Tensor) -> list[tf.Tensor]:
         tokens = self.tokens_of(texts, self.vocabulary, self.settings)
         columns = (
-            self.log_probs(self.contexts(tokens), tokens.ids),
+            self._in_parts(self.contexts(tokens), tokens.ids),
             tf.cast(tf.equal(tokens.ids, UNKNOWN), tf.int32),
         )
         text = segments.ids(tokens.lengths)

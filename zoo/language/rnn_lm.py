@@ -13,10 +13,8 @@ from wordzoo.language.language_model import END, LanguageModel, LanguageSettings
 from wordzoo.layers import Packed, Recurrent, WordEmbedding, execution
 from wordzoo.layers.recurrent import CELLS
 from wordzoo.layers.softmax import log_softmax_at
-from wordzoo.parts import in_parts
 from wordzoo.settings import GradientSettings, Settings
 
-_SOFTMAX_TOKENS = 256  # scored together
 _WINDOWS_A_RESTART = 41  # so often a stream starts from no state, as every scored text does
 
 
@@ -82,7 +80,8 @@ class RnnLm(LanguageModel):
         self, inputs: Tokens, state: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The output after each input, and the state [texts, state_width] after each text."""
-        values, states = self.embedding.packed(*inputs).values, []
+        values = self.embedding.packed(*inputs).values
+        states: list[tf.Tensor] = []
         befores = tf.split(state, len(self.levels), 1)
         for level, dropout, before in zip(self.levels, self.dropouts, befores, strict=False):
             sequences = Packed(dropout(values, training=training), inputs.lengths)
@@ -100,13 +99,8 @@ class RnnLm(LanguageModel):
         return self.advance(Tokens(previous_ids(tokens), tokens.lengths), state)[0]
 
     def log_probs(self, contexts: tf.Tensor, ids: tf.Tensor) -> tf.Tensor:
-        whole, rest = tf.size(ids) // _SOFTMAX_TOKENS, tf.size(ids) % _SOFTMAX_TOKENS
-        sizes = tf.concat([tf.fill([whole], _SOFTMAX_TOKENS), [rest]], 0)
-        layer = [tf.convert_to_tensor(weight) for weight in self.output_layer()]
-        (found,) = in_parts(
-            sizes, lambda rows: [log_softmax_at(contexts[rows], layer[0], layer[1], ids[rows])], [tf.float32]
-        )
-        return tf.ensure_shape(found, [None])
+        vectors, bias = self.output_layer()
+        return log_softmax_at(contexts, vectors, bias, ids)
 
     def distribution(self, contexts: tf.Tensor) -> tf.Tensor:
         vectors, bias = self.output_layer()
@@ -161,5 +155,5 @@ class StreamJob(LanguageJob):
         inputs = Tokens(tf.reshape(ids[:, :-1], [-1]), tf.fill(tf.shape(streams), self._window))
         before = tf.gather(tf.convert_to_tensor(self.carried), streams) * goes_on
         outputs, after = self.model.advance(inputs, before, training=True)
-        log_probs = log_softmax_at(outputs, *self.model.output_layer(), tf.reshape(ids[:, 1:], [-1]))
+        log_probs = self.model.log_probs(outputs, tf.reshape(ids[:, 1:], [-1]))
         return -tf.reduce_sum(log_probs), tf.math.unsorted_segment_sum(after, streams, self._streams)

@@ -1,4 +1,4 @@
-"""The deep bidirectional network of Irsoy and Cardie 2014, "Opinion Mining with Deep Recurrent Neural Networks"."""
+"""Irsoy and Cardie 2014, "Opinion Mining with Deep Recurrent Neural Networks"."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal

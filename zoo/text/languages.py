@@ -20,7 +20,7 @@ _UNKNOWN_RANK = 1e7
 
 
 def marked(texts: Sequence[str], languages: Languages, known: Sequence[str]) -> list[str]:
-    """The texts as a model that knows those languages takes them. One that knows none takes them as they are."""
+    """The texts as a model that knows those languages takes them. With none, they stay as they are."""
     if not known:
         return list(texts)
     each = [languages] * len(texts) if languages is None or isinstance(languages, str) else list(languages)
@@ -73,7 +73,7 @@ class LanguageVocabulary(Vocabulary):
         return range(first, first + self._sizes[self.languages.index(language)])
 
     def resolve(self, words: Words) -> tuple[tf.Tensor, tf.Tensor]:
-        """The ids, and each text's language by number. A word that its language lacks is taken from another."""
+        """The ids, and each text's language by number. A word that it lacks is taken from another."""
         count, text, names = tf.size(words.lengths), segments.ids(words.lengths), tf.constant(self.languages)
         ids = tf.stack([self.table.lookup(f"{language}:" + words.tokens) for language in self.languages], 1)
         ranks = tf.cast(ids - [self.ids_in(language).start - 1 for language in self.languages], tf.float32)

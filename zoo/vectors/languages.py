@@ -40,7 +40,7 @@ def by_rarity(vectors: WordVectors, centred: bool = False) -> WordVectors:
 def csls(
     source: WordVectors, target: WordVectors, rows: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Target rows and cosines [rows, count] by 2 cos(x, y) − r(y), which marks hubs down (Conneau et al. 2018)."""
+    """Target rows and cosines [rows, count] by 2 cos(x, y) − r(y), against hubs (Conneau et al. 2018)."""
     common = WordVectors(source.words[:_COMMON], source.matrix[:_COMMON])
     hubness = common.nearest(target.matrix, _HUBS)[1].mean(1)
     found, scores = target.nearest(source.matrix[rows], count, handicaps=hubness / 2)

@@ -59,7 +59,7 @@ class WordVectors:
         rows = [row for row, word in enumerate(self.words) if word.startswith(f"{language}:")]
         if not rows:
             raise UserError(
-                f"There is no vector in '{language}'; the languages are {', '.join(self.languages) or 'not named'}."
+                f"The vectors have no language '{language}'; they have {', '.join(self.languages) or 'one'}."
             )
         return WordVectors([self.words[row][len(language) + 1 :] for row in rows], self.matrix[rows])
 

@@ -118,7 +118,7 @@ class AligningStudy(Study):
         model = job if isinstance(job, Aligned) else job.result()
         found = [model.score_pairs(pairs) for pairs in given.valid]
         scores = model.score_concepts() if given.concepts else found[0] if len(found) == 1 else _means(found)
-        sizes = {"texts": sum(map(len, given.pairs)), "validation_texts": sum(map(len, given.valid))}
+        sizes: Any = {"texts": sum(map(len, given.pairs)), "validation_texts": sum(map(len, given.valid))}
         model.provenance = dataclasses.replace(self.origin, validation=scores, **sizes)
         return model
 

@@ -36,7 +36,8 @@ class ClassifierStudy(Study):
             is_embedder or self.transfers or isinstance(self, AutoStudy)
         ):
             raise UserError(
-                "Of the classifiers, only paragraph_vectors and auto learn from --unlabelled, and those over vectors of several languages."
+                "Of the classifiers, only paragraph_vectors and auto learn from --unlabelled, "
+                "and those over vectors of several languages."
             )
         if self.transfers and (
             not issubclass(recipe.kind, NeuralClassifier) or recipe.kind.is_solved(recipe.settings)

@@ -48,7 +48,7 @@ def _sums(documents: Documents, vectors: WordVectors) -> np.ndarray:
 
 
 def _glossed(documents: Documents, target: WordVectors, source: WordVectors, dictionary: Any) -> Documents:
-    """Each word replaced by its first translation in the dictionary, or else by its nearest in the vectors."""
+    """Each word replaced by its first translation in the dictionary, or with none, by its nearest word."""
     if dictionary is not None:
         sources, targets = (fold(side) for side in zip(*dictionary[::-1], strict=True))
         glosses = dict(zip(targets, sources, strict=True))
@@ -86,7 +86,7 @@ def transfer(
     if train.labels is None or held.labels is None or train.multi_label or held.multi_label:
         raise UserError("The protocol takes documents with one label each.")
     train = train.take(np.random.default_rng(seed).permutation(len(train))[:documents])
-    labels, truth = np.ravel(train.labels), np.ravel(held.labels)  # type: ignore[arg-type]
+    labels, truth = (np.array([label for (label,) in own.labels or ()]) for own in (train, held))
     if len(set(labels)) < 2:
         raise UserError("The training documents have only one label.")
 

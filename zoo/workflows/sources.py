@@ -67,7 +67,7 @@ def vectors_by_language(source: Any, options: ReadOptions) -> dict[str, WordVect
 
 
 def named_pairs(source: Any, options: ReadOptions, split: str, words: bool, usual: Sequence[str]) -> Pairs:
-    """Sentences, or with `words` a dictionary. Where nothing names their languages, they are the two `usual`."""
+    """Sentences, or with `words` a dictionary. Languages that nothing names are the two `usual`."""
     entry = entry_of(source)
     if (words or (entry and entry.task == "dictionary")) and not is_parallel(source):
         sources, targets = map(list, zip(*read_dictionary(source, options, split), strict=True))

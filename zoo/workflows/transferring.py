@@ -74,7 +74,8 @@ def adapted(vectors: WordVectors, texts: dict[str, list[str]], settings: Any) ->
 
 def _self_labelled(model: Any, texts: dict[str, list[str]], share: float) -> Examples:
     """For each language and label, the texts that the model is surest of."""
-    chosen, labels = [], []
+    chosen: list[str] = []
+    labels: list[tuple[str, ...]] = []
     for language, own in texts.items():
         own = marked(own, language, model.languages)
         chances = tf.nn.softmax(model.raw_logits(own)).numpy()
@@ -111,7 +112,7 @@ def _carry_over(
 
 
 def transfer(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> Any:
-    """Each round of self-training starts anew, from the labelled texts and those that the last model labelled."""
+    """Each round of self-training starts anew, with the texts that the last model labelled added."""
     settings, vectors = recipe.settings, recipe.vectors
     assert vectors is not None
     labelled, spare = (
