@@ -63,7 +63,10 @@ def task_texts(language: str) -> Path:
     names = [f"cls10/{language}-{domain}" for domain in DOMAINS] + [f"masakhanews/{language}"] * (
         language != "de"
     )
-    return written(f"tasks.{language}.txt", [text for name in names for text in unlabelled(name)])
+    further = read_examples("masakhanews/en", split="test").texts * (
+        language == "en"
+    )  # `news` trains on them
+    return written(f"tasks.{language}.txt", [text for name in names for text in unlabelled(name)] + further)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +25,22 @@ def read_dictionary(
     source: Any, options: ReadOptions | None = None, split: str = "train"
 ) -> list[tuple[str, str]]:
     """Each word with a translation. A word that has several comes once with each."""
-    options = options or ReadOptions()
+    pairs = read_word_pairs(source, options or ReadOptions(), split)
+    return list(zip(pairs.sources, pairs.targets, strict=True))
+
+
+def read_word_pairs(source: Any, options: ReadOptions, split: str = "train") -> Pairs:
+    """A dictionary with its languages, where its name or its header gives them."""
     if is_named_set(source):
-        parts = [_of_named_set(source, options, split)]
-    elif isinstance(source, str | os.PathLike):
-        parts = [_of_file(path, options) for path in paths_of(source)]
-    else:
+        return _of_named_set(source, options, split)
+    if not isinstance(source, str | os.PathLike):
         is_entries = isinstance(source, Mapping) and not _is_columns(source)
-        parts = [read_pairs(list(_entries(source)) if is_entries else source, options)[0]]
-    return [pair for part in parts for pair in zip(part.sources, part.targets, strict=True)]
+        return read_pairs(list(_entries(source)) if is_entries else source, options)[0]
+    parts = [_of_file(path, options) for path in paths_of(source)]
+    sources, targets = (
+        [word for part in parts for word in getattr(part, side)] for side in ("sources", "targets")
+    )
+    return Pairs(sources, targets, parts[0].languages)
 
 
 def _is_columns(source: Mapping[Any, Any]) -> bool:
@@ -56,7 +64,8 @@ def _of_named_set(name: str, options: ReadOptions, split: str) -> Pairs:
 
     table = read_split(name, options, split)
     positions = [table.names.index(language) for language in entry.direction]
-    return pairs_of(table, positions, options)
+    first, second = entry.direction
+    return replace(pairs_of(table, positions, options), languages=(first, second))
 
 
 def _of_file(path: Path, options: ReadOptions) -> Pairs:

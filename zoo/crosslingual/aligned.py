@@ -8,7 +8,6 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo.embeddings.embedder import Embedder
-from wordzoo.errors import UserError
 from wordzoo.layers import execution
 from wordzoo.model import TEXT, Serving
 from wordzoo.pairs import Pairs
@@ -88,14 +87,9 @@ class Aligned(Embedder):
             self.word_vectors(language), self.word_vectors(target_language), list(strings_of(words)), count
         )
 
-    def direction(self, pairs: Pairs) -> tuple[str, ...]:
-        if all(pairs.languages):
-            return pairs.languages
-        raise UserError("Name the pairs' two languages with --language and --target_language.")
-
     def score_pairs(self, pairs: Pairs) -> dict[str, Any]:
         """Word translation on a dictionary, and retrieval on sentences."""
-        languages = self.direction(pairs)
+        languages = pairs.languages
         if np.mean([len(text.split()) for text in pairs.sources]) <= _LONGEST_ENTRY:
             source, target = map(self.word_vectors, languages)
             return score_dictionary(source, target, list(zip(pairs.sources, pairs.targets, strict=True)))

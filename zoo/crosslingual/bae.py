@@ -31,9 +31,8 @@ class BaeCrSettings(BaeSettings):
     PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40, "correlation": 4.0, "sampled": 0}
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("sampled",)
 
-    sampled: int = (
-        2048  # words that stand for the whole vocabulary in a step's sum over absent words; 0 for all
-    )
+    sampled: int = 2048  # words that stand for all in a step's sum over absent words; 0 for every word
+    epochs: int = 6
 
 
 @dataclass(frozen=True)

@@ -137,11 +137,7 @@ class Lanes:
         if lane not in self._compiled:
             self._compiled[lane] = _Compiled(self._steps, inputs)
         changes, loss, terms = self._compiled[lane](inputs)
-        return (
-            {name: (changes[name], rows[name]) for name in rows},
-            float(loss),
-            float(terms),
-        )
+        return {name: (changes[name], rows[name]) for name in rows}, float(loss), float(terms)
 
     def _steps(
         self,
@@ -160,9 +156,9 @@ class Lanes:
             )
             tables = dict(tables)
             for name, table in tables.items():
-                # With a second scatter, XLA would copy the whole table at every step.
                 if not (keys := [key for own, key in lookups if own == name and key in changes]):
                     continue
+                # With a second scatter, XLA would copy the whole table at every step.
                 rows = tf.concat([tf.reshape(ids[key], [-1, 1]) for key in keys], 0)
                 change = tf.concat([tf.reshape(changes[key], [-1, table.shape[1]]) for key in keys], 0)
                 tables[name] = tf.tensor_scatter_nd_add(

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import tensorflow as tf
@@ -37,10 +37,12 @@ class DocNadeSettings(TreeSettings):
     min_count: int = 5
     max_words: int = 10000
     units: int = 100  # topics
-    dropout: float = 0.1
+    activation: Literal["relu", "tanh", "sigmoid"] = "tanh"  # of the hidden layer
+    dropout: float = 0.0
     epochs: int = 15
-    batch_size: int = 32  # documents a step
-    learning_rate: float = 0.003
+    batch_size: int = 64  # documents a step
+    learning_rate: float = 0.01
+    word_learning_rate: float = 0.0
 
 
 def _shuffled(tokens: Tokens, salts: tf.Tensor) -> Tokens:

@@ -29,6 +29,10 @@ def _corpus_of(sources: list[Any], options: ReadOptions) -> Corpus:
     return Corpus("", lambda: chain(*parts))
 
 
+def _concepts_of(sources: list[Any], options: ReadOptions) -> dict[str, float]:
+    return {name: score for source in sources for name, score in read_concepts(source, options).items()}
+
+
 class AligningStudy(Study):
     """Its examples are a list of `Pairs`, or concepts by language."""
 
@@ -57,17 +61,11 @@ class AligningStudy(Study):
         if source is None and reads != "dictionary":
             raise UserError(f"Give --data: the {reads} to learn from.")
         if reads == "concepts":
-            return {
-                language: {
-                    name: score for own in sources for name, score in read_concepts(own, options).items()
-                }
-                for language, sources in by_language(source, "--data").items()
-            }, options
+            parts = by_language(source, "--data")
+            return {language: _concepts_of(own, options) for language, own in parts.items()}, options
         dictionary = reads == "dictionary"
-        return [
-            named_pairs(own, options, split, dictionary, [*self.vectors, *self.texts] if dictionary else [])
-            for own in several(source)
-        ], options
+        usual = [*self.vectors, *self.texts] if dictionary else []
+        return [named_pairs(own, options, split, dictionary, usual) for own in several(source)], options
 
     def contents(self, examples: Any) -> Iterable[str]:
         if isinstance(examples, dict):
@@ -96,15 +94,22 @@ class AligningStudy(Study):
             if not self.vectors:
                 raise UserError("Give --vectors: aligned vectors of the concepts' languages.")
             return dataclasses.replace(given, concepts=examples)
-        links = self.links()
+        links, known = (
+            self.links(),
+            {*self.vectors, *self.texts, *(code for pairs in examples for code in pairs.languages)},
+        )
+        for language in {code for pairs in given.valid for code in pairs.languages} - known:
+            raise UserError(f"--valid has the language {language}, which the training data lacks.")
         if self.valid or self.recipe.kind.reads != "sentences":
             return dataclasses.replace(given, pairs=examples, links=links)
         train, valid = zip(
             *(splits.hold_out(pairs, self.options.split_seed, _HELD_OUT) for pairs in examples), strict=True
         )
         if links is not None:
-            known = dict(zip(zip(examples[0].sources, examples[0].targets, strict=True), links, strict=True))
-            links = [known[pair] for pair in zip(train[0].sources, train[0].targets, strict=True)]
+            by_pair = dict(
+                zip(zip(examples[0].sources, examples[0].targets, strict=True), links, strict=True)
+            )
+            links = [by_pair[pair] for pair in zip(train[0].sources, train[0].targets, strict=True)]
         return dataclasses.replace(given, pairs=list(train), valid=list(valid), links=links)
 
     def fit(self, examples: Any, seed: int, folder: Path | None) -> Any:

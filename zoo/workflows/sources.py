@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordzoo.datasets import ReadOptions, entry_of, is_parallel, read_dictionary, read_pairs
+from wordzoo.datasets import ReadOptions, entry_of, is_parallel, read_pairs
+from wordzoo.datasets.dictionary import read_word_pairs
 from wordzoo.datasets.languages import known_tag, tag_of, tag_of_file
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
@@ -54,32 +55,30 @@ def by_language(source: Any, flag: str, default: str | None = None) -> dict[str,
 
 def vectors_by_language(source: Any, options: ReadOptions) -> dict[str, WordVectors]:
     """From one source that has several languages, or from one for each."""
-    if (
-        len(several(source)) == 1
-        and not isinstance(source, Mapping)
-        and not _NAMED.fullmatch(str(source)[:200] if isinstance(source, str) else "")
-    ):
-        vectors = word_vectors_of(source)
-        if vectors.languages:
-            return {language: vectors.of_language(language) for language in vectors.languages}
-        source = {options.language: vectors} if options.language else source
-    return {language: word_vectors_of(own[-1]) for language, own in by_language(source, "--vectors").items()}
+    parts = by_language(source, "--vectors", None if len(several(source)) > 1 else "")
+    if any(len(own) > 1 for own in parts.values()):
+        raise UserError("--vectors names one language twice.")
+    found = {language: word_vectors_of(own) for language, (own,) in parts.items()}
+    if len(found) == 1 and (only := next(iter(found.values()))).languages:
+        return {language: only.of_language(language) for language in only.languages}
+    if "" in found and not options.language:
+        raise UserError("Name the language of --vectors, as in --vectors=en=runs/en.")
+    return {language or tag_of(options.language or ""): own for language, own in found.items()}
 
 
 def named_pairs(source: Any, options: ReadOptions, split: str, words: bool, usual: Sequence[str]) -> Pairs:
     """Sentences, or with `words` a dictionary. Languages that nothing names are the two `usual`."""
     entry = entry_of(source)
     if (words or (entry and entry.task == "dictionary")) and not is_parallel(source):
-        sources, targets = map(list, zip(*read_dictionary(source, options, split), strict=True))
-        pairs = Pairs(sources, targets, (entry.direction if entry and entry.direction else ("", "")))  # type: ignore[arg-type]
+        pairs = read_word_pairs(source, options, split)
     else:
         pairs = read_pairs(source, options, split)[0]
     asked: Any = (options.language, options.target_language)
     asked = usual if len(usual) == 2 and not any(asked) else asked
-    languages = tuple(tag_of(own or given or "") for own, given in zip(pairs.languages, asked, strict=True))
-    if not all(languages) or languages[0] == languages[1]:
+    first, second = (tag_of(own or given or "") for own, given in zip(pairs.languages, asked, strict=True))
+    if not (first and second) or first == second:
         raise UserError("Name the pairs' two languages with --language and --target_language.")
-    return dataclasses.replace(pairs, languages=languages)  # type: ignore[arg-type]
+    return dataclasses.replace(pairs, languages=(first, second))
 
 
 def in_languages(examples: Examples, language: str | None, known: tuple[str, ...]) -> Examples:

@@ -26,7 +26,7 @@ from wordzoo.workflows.starting import start
 
 _TRUSTED = (0.5, 0.8)  # the share of each label's predictions that the first and the last round learn from
 _NEAREST, _TEMPERATURE = 3, 0.05  # source words that a word follows, and the softness of their weights
-_FEWEST_TEXTS = 20  # of a language, for self-training
+_FEWEST_TEXTS = 20  # of a language, to say anything about it
 _FEWEST_TOKENS = 500  # from which a language's mean is estimated
 
 _log = logging.getLogger("wordzoo")
@@ -87,27 +87,31 @@ def _self_labelled(model: Any, texts: dict[str, list[str]], share: float) -> Exa
     return Examples(chosen, labels)
 
 
+def _uses(model: Any, texts: list[str], language: str) -> np.ndarray:
+    """Each id's share of the average text."""
+    corpus = Corpus(model, marked(texts or [""], language, model.languages))
+    shares = np.repeat(1 / np.maximum(corpus.sizes, 1), corpus.sizes)
+    return np.bincount(corpus.whole.ids, shares, len(model.vocabulary)) / max(len(texts), 1)
+
+
 def _carry_over(
     model: Any, before: np.ndarray, texts: dict[str, list[str]], source: str, others: list[str]
 ) -> None:
     """Words of the other languages move as training moved their nearest words of the `source`."""
     vocabulary, after = model.vocabulary, model.embedding.vectors.numpy()
     moves, known = after - before, vocabulary.ids_in(source)
-    uses = {
-        language: np.bincount(
-            Corpus(model, marked(own or [""], language, model.languages)).whole.ids, minlength=len(after)
-        )
-        for language, own in texts.items()
-    }
+    uses = {language: _uses(model, own, language) for language, own in texts.items()}
     space = WordVectors([""] * len(known), before[known])
     for language in others:
         ids = vocabulary.ids_in(language)
         rows, cosines = space.nearest(before[ids], _NEAREST)
         weights = scipy.special.softmax(cosines / _TEMPERATURE, 1) * cosines.clip(0)
         after[ids] += np.einsum("wn,wnd->wd", weights, moves[known.start + rows])
-        if (total := uses[language][ids].sum()) >= _FEWEST_TOKENS:
-            wanted = uses[source] @ after / uses[source].sum() * uses[language].sum()
-            after[ids] += (wanted - uses[language] @ after) / total
+        for number in np.array(ids)[~before[ids].any(1)]:  # with no vector, a word follows its own spelling
+            namesake = vocabulary.ids.get(f"{source}:{vocabulary.words[number - 1].partition(':')[2]}")
+            after[number] += 0 if namesake is None else after[namesake]
+        if len(texts[language]) >= _FEWEST_TEXTS:
+            after[ids] += uses[source] @ after - uses[language] @ after
     model.embedding.vectors.assign(after)
 
 
@@ -119,10 +123,8 @@ def transfer(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> An
         sorted_by_language(texts, vectors) for texts in (lesson.train.texts, lesson.unlabelled)
     )
     texts = {language: labelled[language] + spare[language] for language in labelled}
-    vectors, source = (
-        adapted(vectors, texts, settings),
-        max(labelled, key=lambda language: len(labelled[language])),
-    )
+    vectors = adapted(vectors, texts, settings)
+    source = max(labelled, key=lambda language: len(labelled[language]))
     others = [language for language, own in labelled.items() if len(own) < len(labelled[source]) / 10]
     spare = {language: spare[language] for language in others if len(spare[language]) >= _FEWEST_TEXTS}
     rounds = settings.self_training if spare and isinstance(lesson.targets, OneLabel) else 0
@@ -135,10 +137,8 @@ def transfer(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> An
         return ClassificationJob(own, taught)
 
     def stage(number: int, taught: Lesson, fixed: bool) -> Any:
-        now, work, board = (
-            time.monotonic(),
-            *(folder and folder / str(number) for folder in (plan.work, plan.board)),
-        )
+        now = time.monotonic()
+        work, board = (folder and folder / str(number) for folder in (plan.work, plan.board))
         seconds = max(plan.started + plan.seconds - now, 1) / (rounds + 1 - number)
         own = dataclasses.replace(plan, seconds=seconds, started=now, work=work, board=board)
         model = trained(lambda: job(taught, fixed), cluster, own)
