@@ -136,9 +136,9 @@ def row(method: str) -> list[str]:
     return [method, *cells, *costs]
 
 
-def classified(train: Any, test: Any, texts: list[str], language: str) -> list[float]:
+def classified(train: Any, test: Any, texts: list[str], language: str, method: str = "bicvm") -> list[float]:
     """Without and with self-training."""
-    options = {"vectors": run_of("bicvm", language), "language": "en", "unlabelled": {language: texts}}
+    options = {"vectors": run_of(method, language), "language": "en", "unlabelled": {language: texts}}
     models = (wordzoo.train("dan", train, self_training=rounds, **options) for rounds in (0, 2))
     return [100 * wordzoo.evaluate(model, test, language=language)["accuracy"] for model in models]
 
@@ -166,7 +166,7 @@ def reviews(language: str) -> None:
 def words() -> None:
     """From the parallel text alone, since words that it lacks are seldom translated right."""
     model, test = (
-        wordzoo.train("bicvm", parallel("fr"), min_count=4, subwords=False),
+        wordzoo.train("bicvm", parallel("fr"), min_count=2),
         read_dictionary("bli/en-fr", split="test"),
     )
     scores = wordzoo.evaluate(model, "bli/en-fr")
@@ -183,8 +183,16 @@ def news() -> None:
         set(test.labels),
     )
     english = english.take([at for at, labels in enumerate(english.labels) if labels in topics])
-    found = classified(english, test, unlabelled("masakhanews/fr"), "fr")
-    harness.show("MasakhaNEWS, en to fr", [[f"{value:.1f}" for value in found]], ["dan", "self-trained"])
+    rows = []
+    for method in ("bicvm", "guo_projection"):
+        fixed = wordzoo.train("dan", english, vectors=run_of(method), language="en", carry_over=False)
+        found = classified(english, test, unlabelled("masakhanews/fr"), "fr", method)
+        rows.append(
+            [method, *(f"{value:.1f}" for value in (100 * fixed.provenance.validation["accuracy"], *found))]
+        )
+    harness.show(
+        "MasakhaNEWS, en to fr", rows, ["", "English validation, fixed vectors", "dan", "self-trained"]
+    )
 
 
 def tagger() -> None:

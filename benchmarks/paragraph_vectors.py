@@ -22,7 +22,7 @@ from wordzoo.vectors import WordVectors
 from wordzoo.vectors.word_vectors import unit_rows
 from wordzoo.workflows.splits import hold_out
 
-NEW, OWN = 4000, 1000  # test and training reviews whose vectors are inferred
+NEW, OWN = 10_000, 1000  # test and training reviews whose vectors are inferred
 
 
 def shuffled(split: str) -> Examples:

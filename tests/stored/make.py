@@ -1,6 +1,7 @@
 """Writes the archive of runs that later releases must open. usage: make.py ARCHIVE.tar.xz
 
-Make a new archive when a format's number rises, and never replace an old one.
+Make a new archive when a format's number rises, and never replace an old one. With `--words`, it holds
+only the vectors, language models, tagger and classifiers over vectors.
 """
 
 import json
@@ -13,8 +14,10 @@ from unittest import mock
 
 sys.path.append(str(Path(__file__).parent.parent / "support"))
 import made_up
+import tensorflow as tf
 
 import wordzoo
+from wordzoo.annotated import Tagged
 
 TEXTS = [
     "The film was NOT good, Dr. Lee.<br />It’s 3.5 很好。",
@@ -36,8 +39,8 @@ def kept(member):
     )
 
 
-with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz") as archive:
-    folder, expected = Path(scratch), {}
+def classifiers_and_translators(folder):
+    expected = {}
     for run, (name, data, settings) in JOBS.items():
         model = wordzoo.train(name, data, folder / run, **made_up.tiny(name, **settings))
         expected[run] = model.raw_logits(TEXTS).tolist()
@@ -45,7 +48,6 @@ with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz")
     for name in made_up.TRANSLATORS:
         model = wordzoo.train(name, made_up.phrases(100), folder / name, **made_up.tiny(name, units=8))
         scores[name] = [record["score"] for record in model.score_pairs(TEXTS, TEXTS)]
-    (folder / "expected.json").write_text(json.dumps({"texts": TEXTS, "logits": expected, "scores": scores}))
     # The kim_cnn run once more, stopped just before its export.
     data = made_up.write_csv(folder / "data.csv", JOBS["kim_cnn"][1])
     with (
@@ -54,4 +56,35 @@ with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz")
     ):
         wordzoo.train("kim_cnn", data, folder / "stopped", checkpoint_seconds=0, **made_up.tiny("kim_cnn"))
     max((folder / "stopped/work").iterdir()).unlink()
-    archive.add(folder, ".", filter=kept)
+    return {"logits": expected, "scores": scores}
+
+
+def word_models(folder):
+    reviews = made_up.reviews(100)
+    texts, vectors = reviews.texts, made_up.aligned_vectors([*made_up.FILLER, "good", "not"], 4)
+    tagged = Tagged(
+        [text.split() for text in texts], [[str(len(word) % 2) for word in text.split()] for text in texts]
+    )
+    jobs = {name: (name, {"data": texts}) for name in ("multisense", *made_up.LANGUAGE_MODELS)} | {
+        "phrases": ("word2vec", {"data": texts, "phrases": 1, "phrase_threshold": 2}),
+        "paragraphs": ("paragraph_vectors", {"data": reviews, "architecture": "both", "ngrams": 2}),
+        "concepts": (
+            "concept_matching",
+            {"data": {"en": {"good film": 1, "not good": -1}}, "vectors": vectors},
+        ),
+        "transfer": ("dan", {"data": reviews, "vectors": vectors}),
+        "tagger": ("birnn_tagger", {"data": tagged, "dimensions": 2}),
+    }
+    models = {
+        run: wordzoo.train(name, out=folder / run, **made_up.tiny(name), **given)
+        for run, (name, given) in jobs.items()
+    }
+    return {"calls": {run: model(tf.constant(TEXTS)).numpy().tolist() for run, model in models.items()}}
+
+
+with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz") as archive:
+    results = word_models(Path(scratch)) | (
+        {} if "--words" in sys.argv else classifiers_and_translators(Path(scratch))
+    )
+    (Path(scratch) / "expected.json").write_text(json.dumps({"texts": TEXTS, **results}))
+    archive.add(scratch, ".", filter=kept)

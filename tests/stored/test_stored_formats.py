@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tensorflow as tf
 
 import wordzoo
 
@@ -17,15 +18,19 @@ def stored(request, tmp_path):
 
 def test_finished_runs_give_their_recorded_results(stored):
     folder, expected = stored
-    for run, logits in expected["logits"].items():
+    for run, logits in expected.get("logits", {}).items():
         np.testing.assert_allclose(
             wordzoo.load(folder / run).raw_logits(expected["texts"]), logits, atol=1e-3, err_msg=run
         )
-    for run, scores in expected["scores"].items():
+    for run, outputs in expected.get("calls", {}).items():
+        found = wordzoo.load(folder / run)(tf.constant(expected["texts"]))
+        np.testing.assert_allclose(found, outputs, atol=1e-3, rtol=1e-3, err_msg=run)
+    for run, scores in expected.get("scores", {}).items():
         records = wordzoo.load(folder / run).score_pairs(expected["texts"], expected["texts"])
         np.testing.assert_allclose([record["score"] for record in records], scores, rtol=1e-3, err_msg=run)
 
 
+@pytest.mark.parametrize("stored", [Path(__file__).with_name("format-1.tar.xz")], indirect=True)
 def test_a_stopped_run_resumes(stored, caplog):
     folder, expected = stored
     settings = json.loads((folder / "stopped/run.json").read_text())["settings"]

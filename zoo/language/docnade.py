@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 import tensorflow as tf
@@ -37,12 +37,12 @@ class DocNadeSettings(TreeSettings):
     min_count: int = 5
     max_words: int = 10000
     units: int = 100  # topics
-    activation: Literal["relu", "tanh", "sigmoid"] = "tanh"  # of the hidden layer
-    dropout: float = 0.0
+    dropout: float = 0.2
     epochs: int = 15
     batch_size: int = 64  # documents a step
     learning_rate: float = 0.01
     word_learning_rate: float = 0.0
+    weight_decay: float = 0.1
 
 
 def _shuffled(tokens: Tokens, salts: tf.Tensor) -> Tokens:

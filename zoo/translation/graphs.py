@@ -29,7 +29,8 @@ def _by_cost(
     def all_parts() -> list[tf.Tensor]:
         sizes, dtypes = tf.unique_with_counts(parts).count, [spec.dtype for spec in specs]
         joined = in_parts(sizes, lambda rows: compute(order[rows]), dtypes)
-        return [tf.gather(tensor, tf.math.invert_permutation(order)) for tensor in joined]
+        back = tf.math.invert_permutation(order)
+        return [tf.gather(tensor, back) for tensor in joined]
 
     joined = tf.cond(
         tf.size(costs) > 0,
@@ -39,6 +40,10 @@ def _by_cost(
     return [tf.ensure_shape(tensor, spec.shape) for tensor, spec in zip(joined, specs, strict=True)]
 
 
+def _pair_costs(source: Pieces, target: Pieces) -> tf.Tensor:
+    return 2 * tf.maximum(source.lengths, target.lengths) + 2
+
+
 def log_probs(model: Any, source: Pieces, target: Pieces) -> tf.Tensor:
     """log p(target, END | source) for each pair."""
 
@@ -46,7 +51,7 @@ def log_probs(model: Any, source: Pieces, target: Pieces) -> tf.Tensor:
         own = target.take(rows)
         return [tf.math.segment_sum(model.forced(source.take(rows), own)[0], segments.ids(own.lengths + 1))]
 
-    return _by_cost(2 * tf.maximum(source.lengths, target.lengths) + 2, compute, [tf.TensorSpec([None])])[0]
+    return _by_cost(_pair_costs(source, target), compute, [tf.TensorSpec([None])])[0]
 
 
 def _sentences(model: Any, lines: tf.Tensor) -> tuple[Pieces, tf.Tensor, tf.Tensor]:
@@ -163,7 +168,7 @@ def align(model: Any, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
         summing = membership(source_numbers.take(rows), source_words)
         return [tf.matmul(averaging, attention @ summing, transpose_a=True)]
 
-    costs = 2 * tf.maximum(source.lengths, target.lengths) + 2
+    costs = _pair_costs(source, target)
     return {
         "source_words": source_words,
         "source_count": source_count,
