@@ -12,8 +12,6 @@ from wordzoo.crosslingual.bitext import Bitext
 from wordzoo.crosslingual.joint import Joint, JointlyAligned, JointSettings, Side, sums
 from wordzoo.layers import TreeSoftmax, execution
 from wordzoo.layers.trees import huffman_paths
-from wordzoo.vectors import WordVectors
-from wordzoo.vectors.languages import by_rarity
 
 
 @dataclass(frozen=True)
@@ -37,10 +35,16 @@ class BaeCrSettings(BaeSettings):
 
 @dataclass(frozen=True)
 class BaeTrSettings(BaeSettings):
-    PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40, "correlation": 0.0, "merge": 1}
+    PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40, "correlation": 0.0, "subsample": 0.0}
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("subsample",)
 
-    dimensions: int = 64
+    subsample: float = 0.0001  # words above this share of their language are thinned out; 0 for none
+    merge: int = 1
+    correlation: float = 0.1
+    batch_size: int = 256
+    word_learning_rate: float = 0.3
     epochs: int = 1
+    dimensions: int = 64
 
 
 class Autoencoder(Joint):
@@ -66,9 +70,6 @@ class Autoencoder(Joint):
         left, right = (tf.math.l2_normalize(own - tf.reduce_mean(own, 0), 0, 1e-6) for own in encoded)
         bags = tf.cast(tf.size(sides[0].lengths), tf.float32)
         return crossed - self.settings.correlation * bags * tf.reduce_sum(left * right)
-
-    def vectors(self) -> dict[str, WordVectors]:
-        return {language: by_rarity(own, centred=True) for language, own in super().vectors().items()}
 
 
 def _softplus_sum(hidden: tf.Tensor, rows: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:
@@ -147,6 +148,7 @@ class TreeAutoencoder(Autoencoder):
         self.softmax.start(paths, bitext.counts)
 
     def side(self, language: str, ids: np.ndarray, lengths: np.ndarray, random: np.random.Generator) -> Side:
+        ids, lengths = self.thinned(ids, lengths, random)
         return Side(ids, self.merged(lengths), ids[:0])
 
     def reconstruction(self, hidden: tf.Tensor, side: Side) -> tf.Tensor:

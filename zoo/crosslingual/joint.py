@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,14 +11,15 @@ import tensorflow as tf
 from wordzoo import segments
 from wordzoo.crosslingual.aligned import Aligned, Supervision
 from wordzoo.crosslingual.bitext import Bitext, BitextSettings, Texts
-from wordzoo.embeddings.sampling import Noise
+from wordzoo.embeddings.sampling import Noise, keep_chances
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import ZooModel
 from wordzoo.settings import GradientSettings
 from wordzoo.vectors import WordVectors
-from wordzoo.vectors.languages import retrieval
+from wordzoo.vectors.languages import by_rarity, retrieval
 
 _SALTS = 1 << 20
+_LONGEST_SENTENCE = 40  # words; a corpus of longer texts gets smaller batches
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,24 @@ class Joint(ZooModel):
         first, noise = self._noise[language]
         return first + noise.draw((count,), random)
 
+    @cached_property
+    def _keep(self) -> np.ndarray:
+        bitext = self._bitext()
+        chances = (
+            keep_chances(bitext.counts[ids], self.settings.subsample)
+            for ids in map(bitext.vocabulary.ids_in, bitext.vocabulary.languages)
+        )
+        return np.concatenate([[1], *chances])
+
+    def thinned(
+        self, ids: np.ndarray, lengths: np.ndarray, random: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """By word2vec's subsampling, for the papers whose settings have `subsample`."""
+        kept = random.random(len(ids), np.float32) < self._keep[ids]
+        return ids[kept], np.bincount(
+            np.repeat(np.arange(len(lengths)), lengths)[kept], minlength=len(lengths)
+        )
+
     def encode(self, side: Side) -> Any:
         """What both terms need of a side."""
         return self.embedding.packed(side.ids, side.lengths)
@@ -79,7 +99,8 @@ class Joint(ZooModel):
 
     def vectors(self) -> dict[str, WordVectors]:
         """At lengths under which a sum of words stands for a text."""
-        return self._bitext().by_language(self.embedding.vectors.numpy())
+        found = self._bitext().by_language(self.embedding.vectors.numpy())
+        return {language: by_rarity(own, centred=True) for language, own in found.items()}
 
     def final_vectors(self) -> dict[str, WordVectors]:
         return self.vectors()
@@ -114,7 +135,8 @@ class JointJob:
         for corpus, (left, right) in enumerate(self._corpora):
             texts = random.permutation(left.count // (1 + (left is right)))
             rows = np.stack([np.full_like(texts, corpus), texts, random.integers(_SALTS, size=len(texts))], 1)
-            found += np.array_split(rows, math.ceil(len(texts) / self.model.settings.batch_size))
+            size = max(len(texts), len(left.ids) / left.count * len(texts) / _LONGEST_SENTENCE)
+            found += np.array_split(rows, min(math.ceil(size / self.model.settings.batch_size), len(texts)))
         return [found[at] for at in random.permutation(len(found))]
 
     def split(self, rows: np.ndarray) -> list[np.ndarray]:

@@ -6,9 +6,6 @@ import tensorflow as tf
 from wordzoo.crosslingual.aligned import Supervision
 from wordzoo.crosslingual.bitext import Bitext
 from wordzoo.crosslingual.joint import Joint, Side
-from wordzoo.embeddings.sampling import keep_chances
-from wordzoo.vectors import WordVectors
-from wordzoo.vectors.languages import by_rarity
 
 _SPAN, _DRAWS = 32, 16
 
@@ -18,16 +15,10 @@ class WindowNetwork(Joint):
 
     def add_layers(self, bitext: Bitext, given: Supervision) -> None:
         self.targets = self.table(self.settings.dimensions)
-        self._keep = np.ones(len(bitext.vocabulary), np.float32)
-        for ids in map(bitext.vocabulary.ids_in, bitext.vocabulary.languages):
-            self._keep[ids] = keep_chances(bitext.counts[ids], self.settings.subsample)
 
     def side(self, language: str, ids: np.ndarray, lengths: np.ndarray, random: np.random.Generator) -> Side:
-        kept = random.random(len(ids), np.float32) < self._keep[ids]
-        lengths = np.bincount(np.repeat(np.arange(len(lengths)), lengths)[kept], minlength=len(lengths))
-        return Side(
-            ids[kept], lengths, self.noise_words(language, (kept.sum() // _SPAN + 1) * _DRAWS, random)
-        )
+        ids, lengths = self.thinned(ids, lengths, random)
+        return Side(ids, lengths, self.noise_words(language, (len(ids) // _SPAN + 1) * _DRAWS, random))
 
     def spans(self, side: Side, inputs: tf.Tensor, texts: tf.Tensor) -> tuple[tf.Tensor, ...]:
         """Inputs, targets, noise and owners, as `wordzoo.embeddings.losses` takes them."""
@@ -41,6 +32,3 @@ class WindowNetwork(Joint):
         targets, noise = tf.split(tf.ensure_shape(outputs, [None, _SPAN + _DRAWS, width]), [_SPAN, _DRAWS], 1)
         inputs = tf.reshape(tf.pad(inputs, [padding, [0, 0]]), [-1, _SPAN, width])
         return inputs, targets, noise, tf.reshape(tf.pad(texts + 1, [padding]), [-1, _SPAN])
-
-    def vectors(self) -> dict[str, WordVectors]:
-        return {language: by_rarity(own, centred=True) for language, own in super().vectors().items()}
