@@ -190,7 +190,7 @@ def test_the_export_names_its_languages_when_it_gets_another(zoo):
     [
         ("bicvm", {}, "Give --data"),
         ("bicvm", {"data": [("a b", "c d"), ("e f", "g h")]}, "two languages"),
-        ("bicvm", {"data": DICTIONARY, "links": [[]]}, "no use for --links"),
+        ("bilbowa", {"data": DICTIONARY, "links": [[]]}, "no use for --links"),
         ("klementiev", {"data": DICTIONARY, "links": [[(0, 0)]]}, "a line for each"),
         ("guo_projection", {"data": made_up.themed_pairs(50)}, "needs --vectors for one language"),
         ("cca", {"vectors": {"en": rotated("en")}}, "for two languages"),

@@ -38,12 +38,12 @@ class BaeTrSettings(BaeSettings):
     PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40, "correlation": 0.0, "subsample": 0.0}
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("subsample",)
 
-    subsample: float = 0.0001  # words above this share of their language are thinned out; 0 for none
+    subsample: float = 0.0003  # words above this share of their language are thinned out; 0 for none
     merge: int = 1
     correlation: float = 0.1
     batch_size: int = 256
     word_learning_rate: float = 0.3
-    epochs: int = 1
+    epochs: int = 4
     dimensions: int = 64
 
 
