@@ -166,7 +166,7 @@ def reviews(language: str) -> None:
 def words() -> None:
     """From the parallel text alone, since words that it lacks are seldom translated right."""
     model, test = (
-        wordzoo.train("bicvm", parallel("fr"), min_count=2, max_words=28_000),
+        wordzoo.train("bicvm", parallel("fr"), min_count=2, max_words=30_000),
         read_dictionary("bli/en-fr", split="test"),
     )
     scores = wordzoo.evaluate(model, "bli/en-fr")

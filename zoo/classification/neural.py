@@ -27,9 +27,8 @@ class NeuralSettings(GradientSettings):
     dimensions: int = 200  # of a word vector; --vectors sets it
     max_words: int = 50000  # the most frequent words that get a vector
     min_count: int = 2  # rarer training words are unknown, unless --vectors has them
-    extra_words: int = (
-        20000  # the first words of --vectors, of each language, kept even if training lacks them
-    )
+    # the first words of --vectors, of each language, kept even if training lacks them
+    extra_words: int = 20000
     carry_over: bool = True  # over vectors of several languages, words train, and their translations follow
     self_training: int = 2  # over vectors of several languages, rounds that learn from unlabelled texts too
     start: Literal["random", "counted"] = "random"  # counted: word vectors from the training texts' PPMI

@@ -30,7 +30,7 @@ def _lineage(module: str, name: str) -> Iterator[tuple[str, ast.ClassDef, list[s
         if isinstance(node, ast.ImportFrom) and node.module and name in (alias.name for alias in node.names):
             yield from _lineage(node.module, name)
         elif isinstance(node, ast.ClassDef) and node.name == name:
-            for base in node.bases:
+            for base in reversed(node.bases):
                 yield from _lineage(module, ast.unparse(base))
             yield module, node, source.split("\n")
 
@@ -59,7 +59,10 @@ def settings_of(location: str) -> dict[str, dict[str, Any]]:
         raise UserError(f"The settings of {location} cannot be found in its source.")
     settings: dict[str, dict[str, Any]] = {}
     paper = {}
-    for _, definition, lines in _lineage(*named[-1]):
+    lineage = {
+        (module, own.name): (own, lines) for module, own, lines in _lineage(*named[-1])
+    }  # each base once
+    for definition, lines in lineage.values():
         for name, node in _assignments(definition):
             if name == "PAPER":
                 paper = ast.literal_eval(node.value)

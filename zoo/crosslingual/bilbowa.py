@@ -15,9 +15,8 @@ class BilbowaSettings(JointSettings):
     PAPER: ClassVar[dict[str, Any]] = {"dimensions": 40}
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("subsample",)
 
-    objective: Literal["skip_gram", "margin"] = (
-        "skip_gram"  # margin: a window should outscore a corrupted one
-    )
+    # margin: a window should outscore a corrupted one
+    objective: Literal["skip_gram", "margin"] = "skip_gram"
     window: int = 5  # words on either side
     negatives: int = 5  # noise words for each pair that is seen
     subsample: float = 0.001  # words above this share of their language are thinned out; 0 for none

@@ -20,9 +20,8 @@ _WORDS_AT_ONCE = 1000
 
 @dataclass(frozen=True)
 class GuoSettings(BitextSettings):
-    edit_distance: int = (
-        1  # a word with no link takes the mean of the linked words spelled at most so differently
-    )
+    # a word with no link takes the mean of the linked words spelled at most so differently
+    edit_distance: int = 1
 
 
 class GuoProjection(Aligned):

@@ -21,9 +21,8 @@ from wordzoo.vectors.languages import by_rarity
 @dataclass(frozen=True)
 class MulticlusterSettings(DescentSettings):
     window: int = 5  # words on either side
-    largest_cluster: int = (
-        12  # words; chains of ambiguous entries would otherwise join most of the vocabulary
-    )
+    # words; chains of ambiguous entries would otherwise join most of the vocabulary
+    largest_cluster: int = 12
     max_words: int = 50000
 
 

@@ -37,8 +37,7 @@ class DescentSettings(CountSettings):
     MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("min_steps", "threads")
 
     epochs: int = 5  # passes over the corpus
-    min_steps: int = (
-        20000  # a small corpus gets more epochs, up to 100 or this many steps; --epochs turns it off
-    )
+    # a small corpus gets more epochs, up to 100 or this many steps; --epochs turns it off
+    min_steps: int = 20000
     learning_rate: float = 0.025  # at the start; it falls to 0
     threads: int = 0  # 0 for every core; a seed gives the same vectors at the same number
