@@ -98,11 +98,11 @@ def test_bae_cr_has_four_reconstructions_and_a_correlation_and_the_right_gradien
 def test_bae_tr_has_a_distribution_over_each_languages_words():
     job, (sides, _), texts = network("bae_tr")
     model = job.model
-    hidden = expit(model.encode(sides[0]))
+    hidden = expit(model.encode(sides[0]).sums)
     log_probs = model.softmax.distribution(tf.constant(hidden - 0.5)).numpy()
     np.testing.assert_allclose(np.exp(log_probs[:, 1:]).reshape(12, 2, 24).sum(2), 1, rtol=1e-5)
     expected = -sum(log_probs[row, ids].sum() for row, ids in enumerate(texts[1]))
-    assert float(model.reconstruction(tf.constant(hidden), sides[1])) == pytest.approx(expected, rel=1e-4)
+    assert float(model.decoder_of(sides[1])(tf.constant(hidden - 0.5))) == pytest.approx(expected, rel=1e-4)
 
 
 def test_klementiev_gives_a_words_update_to_its_translation():

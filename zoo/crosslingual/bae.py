@@ -1,7 +1,8 @@
 """Chandar, Lauly et al. 2014, "An Autoencoder Approach to Learning Bilingual Word Representations"."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -47,6 +48,11 @@ class BaeTrSettings(BaeSettings):
     dimensions: int = 64
 
 
+class Encoded(NamedTuple):
+    sums: tf.Tensor  # c + W v(x)
+    decode: Callable[[tf.Tensor], tf.Tensor]  # shared by both reconstructions of this side
+
+
 class Autoencoder(Joint):
     """φ(x) = sigm(c + W v(x)).  L is x → x, and Ω is x → y and y → x, less the encodings' correlation."""
 
@@ -56,18 +62,22 @@ class Autoencoder(Joint):
     def merged(self, lengths: np.ndarray) -> np.ndarray:
         return np.add.reduceat(lengths, np.arange(0, len(lengths), self.settings.merge))
 
-    def reconstruction(self, hidden: tf.Tensor, side: Side) -> tf.Tensor:
+    def decoder_of(self, side: Side) -> Callable[[tf.Tensor], tf.Tensor]:
+        """From φ − ½, which only moves the decoder's bias, to the loss of reconstructing the side."""
         raise NotImplementedError
 
-    def encode(self, side: Side) -> tf.Tensor:
-        return sums(super().encode(side)) + self.bias.value
+    def encode(self, side: Side) -> Encoded:
+        return Encoded(sums(super().encode(side)) + self.bias.value, self.decoder_of(side))
 
     def monolingual(self, side: Side, encoded: Any) -> tf.Tensor:
-        return self.reconstruction(tf.sigmoid(encoded), side)
+        return encoded.decode(tf.sigmoid(encoded.sums) - 0.5)
 
     def bilingual(self, sides: tuple[Side, Side], encoded: tuple[Any, Any]) -> tf.Tensor:
-        crossed = self.monolingual(sides[0], encoded[1]) + self.monolingual(sides[1], encoded[0])
-        left, right = (tf.math.l2_normalize(own - tf.reduce_mean(own, 0), 0, 1e-6) for own in encoded)
+        first, second = encoded
+        crossed = first.decode(tf.sigmoid(second.sums) - 0.5) + second.decode(tf.sigmoid(first.sums) - 0.5)
+        left, right = (
+            tf.math.l2_normalize(own.sums - tf.reduce_mean(own.sums, 0), 0, 1e-6) for own in encoded
+        )
         bags = tf.cast(tf.size(sides[0].lengths), tf.float32)
         return crossed - self.settings.correlation * bags * tf.reduce_sum(left * right)
 
@@ -124,12 +134,15 @@ class BinaryAutoencoder(Autoencoder):
         )
         return Side(ids, np.bincount(bags, minlength=len(lengths)), drawn)
 
-    def reconstruction(self, hidden: tf.Tensor, side: Side) -> tf.Tensor:
-        hidden = tf.pad(hidden - 0.5, [[0, 0], [0, 1]], constant_values=1.0)  # centred, which only moves b
-        everywhere = _softplus_sum(
-            hidden, self.decoder.rows(side.noise), 1 / tf.gather(self._chances, side.noise)
-        )
-        return everywhere - tf.reduce_sum(hidden * sums(self.decoder.packed(side.ids, side.lengths)))
+    def decoder_of(self, side: Side) -> Callable[[tf.Tensor], tf.Tensor]:
+        rows, weights = self.decoder.rows(side.noise), 1 / tf.gather(self._chances, side.noise)
+        present = sums(self.decoder.packed(side.ids, side.lengths))
+
+        def decode(hidden: tf.Tensor) -> tf.Tensor:
+            hidden = tf.pad(hidden, [[0, 0], [0, 1]], constant_values=1.0)
+            return _softplus_sum(hidden, rows, weights) - tf.reduce_sum(hidden * present)
+
+        return decode
 
 
 class TreeAutoencoder(Autoencoder):
@@ -151,8 +164,10 @@ class TreeAutoencoder(Autoencoder):
         ids, lengths = self.thinned(ids, lengths, random)
         return Side(ids, self.merged(lengths), ids[:0])
 
-    def reconstruction(self, hidden: tf.Tensor, side: Side) -> tf.Tensor:
-        return -tf.reduce_sum(self.softmax(tf.gather(hidden - 0.5, segments.ids(side.lengths)), side.ids))
+    def decoder_of(self, side: Side) -> Callable[[tf.Tensor], tf.Tensor]:
+        return lambda hidden: (
+            -tf.reduce_sum(self.softmax(tf.gather(hidden, segments.ids(side.lengths)), side.ids))
+        )
 
 
 class BaeCr(JointlyAligned):
