@@ -11,6 +11,17 @@ import wordzoo
 
 NAMES = [*made_up.CLASSIFIERS, "paragraph_vectors"]
 TEXTS = [*made_up.reviews(6, seed=5).texts, *made_up.ODD_TEXTS]
+# These see no word order, so they need room for the task's pairs of words.
+WIDER = {
+    "dan": {"units": 32},
+    "paragraph_vectors": {
+        "dimensions": 192,
+        "min_steps": 4000,
+        "cost": 100,
+        "learning_rate": 0.2,
+        "min_count": 20,
+    },
+}
 
 each_model = pytest.mark.parametrize("name", NAMES)
 
@@ -22,8 +33,7 @@ def probabilities(model, texts):
 @pytest.fixture(scope="module")
 def zoo(tmp_path_factory):
     def job(name):
-        wide = made_up.tiny(name, dimensions=128, min_steps=2000) if name == "paragraph_vectors" else {}
-        return {"data": made_up.reviews(600)} | wide
+        return {"data": made_up.reviews(600)} | made_up.tiny(name, **WIDER.get(name, {}))
 
     return contracts.trained_and_moved(tmp_path_factory, job)
 
