@@ -10,6 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo import segments
+from wordzoo.embeddings.losses import dots
 
 _LONGEST_STEP = 2.0  # root mean square change of a text's logits, past which Newton's step overshoots
 
@@ -42,10 +43,6 @@ class Terms(NamedTuple):
     def mean_square(self, changes: tuple[tf.Tensor, ...], factors: tuple[Any, Any]) -> tf.Tensor:
         own = self.total(self.weights * factors[0] * tf.square(changes[0]))
         return own + tf.reduce_sum(self.noise_weights * factors[1] * tf.square(changes[1]), 1)
-
-
-def _dots(left: tf.Tensor, right: tf.Tensor) -> tf.Tensor:
-    return tf.reduce_sum(left * right, 1)
 
 
 class Solver(keras.layers.Layer):
@@ -81,11 +78,11 @@ class Solver(keras.layers.Layer):
             descent = pulls - (terms.noise_weights * errors[1]) @ terms.noise_rows - self.prior * vectors
             steered = self._steered(terms, descent)
             last_descent, last_size, last_direction = last
-            bend = tf.nn.relu(_dots(steered, descent - last_descent)) / (last_size + 1e-6)  # Polak-Ribière
+            bend = tf.nn.relu(dots(steered, descent - last_descent)) / (last_size + 1e-6)  # Polak-Ribière
             direction = steered + bend[:, None] * last_direction
             changes = terms.products(direction)
             curvature = terms.mean_square(changes, tuple(error * (1 - error) for error in errors))
-            length = _dots(descent, direction) / (curvature + self.prior * _dots(direction, direction) + 1e-9)
+            length = dots(descent, direction) / (curvature + self.prior * dots(direction, direction) + 1e-9)
             limit = _LONGEST_STEP * tf.sqrt(mass / (terms.mean_square(changes, (1.0, 1.0)) + 1e-9))
             length = tf.clip_by_value(length, -limit, limit)
             products = (
@@ -96,7 +93,7 @@ class Solver(keras.layers.Layer):
                 step + 1,
                 vectors + length[:, None] * direction,
                 products,
-                (descent, _dots(steered, descent), direction),
+                (descent, dots(steered, descent), direction),
             )
 
         zeros = tf.zeros([terms.count, self.basis.shape[0]])
@@ -113,6 +110,6 @@ class Solver(keras.layers.Layer):
         errors = terms.errors(terms.products(self.solve(terms)))
         own, noise = terms.products(self._steered(terms, slopes))
         pushes = tf.math.divide_no_nan(
-            _dots(terms.noise_weights * errors[1], noise), terms.total(terms.weights)
+            dots(terms.noise_weights * errors[1], noise), terms.total(terms.weights)
         )
         return terms.weights * (errors[0] * own - tf.gather(pushes, terms.texts))

@@ -14,7 +14,7 @@ from wordzoo.language.tree_model import TreeModel, TreeSettings
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import TEXT, Serving
 from wordzoo.parts import by_size
-from wordzoo.text.counting import count_words, frequent, tokenized
+from wordzoo.text.counting import frequent, tally, tokenized
 from wordzoo.text.inputs import embedded
 from wordzoo.text.tokenizer import SPLITTERS
 from wordzoo.text.vocabulary import UNKNOWN, Vocabulary
@@ -65,8 +65,8 @@ class DocNade(TreeModel):
 
     @classmethod
     def words_of(cls, texts: list[str], settings: Any) -> list[str]:
-        split, documents = SPLITTERS[settings.tokens], Counter[str]()
-        for chunk in tokenized(texts, split):
+        parts, documents = list(tokenized(texts, SPLITTERS[settings.tokens])), Counter[str]()
+        for chunk in parts:
             text = np.repeat(np.arange(len(chunk.lengths)), chunk.lengths)
             present = count_pairs(chunk.positions, text, (len(chunk.distinct), len(chunk.lengths))).getnnz(1)
             documents.update(
@@ -74,7 +74,7 @@ class DocNade(TreeModel):
             )
         topical = {
             word: count
-            for word, count in count_words(texts, split).items()
+            for word, count in tally(parts).items()
             if documents[word] <= settings.max_share * len(texts) and any(map(str.isalpha, word))
         }
         return frequent(topical, settings.min_count, settings.max_words)
