@@ -30,3 +30,8 @@ def kim_run(tmp_path_factory, reviews_csv):
     out = tmp_path_factory.mktemp("runs") / "kim"
     wordzoo.train("kim_cnn", reviews_csv, out, **made_up.tiny("kim_cnn"))
     return out
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Keeps bytes out of test names: archives hold their time of writing, and workers must agree on names."""
+    return argname if isinstance(val, bytes) else None
