@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from wordzoo import pretrained
 from wordzoo.classification.served import ServedClassifier
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.embeddings.embedder import Embedder
@@ -21,7 +22,7 @@ from wordzoo.workflows import run_folder
 
 
 def find_export(source: str | os.PathLike[str]) -> Export:
-    path = Path(source)
+    path = pretrained.located(source)
     is_run = (path / run_folder.RECORD).exists()
     version = newest_version(path / run_folder.EXPORT if is_run else path)
     if version is None and is_run:
