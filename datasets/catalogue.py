@@ -86,6 +86,10 @@ MVSO_LANGUAGES = {
         *("chinese", "turkish", "russian", "polish", "arabic", "persian"),
     )
 }
+DEUTSCHE_WELLE_LANGUAGES = {
+    tag_of(name): name
+    for name in ("english", "german", "spanish", "portuguese", "ukrainian", "russian", "arabic", "persian")
+}
 
 CATALOGUE: dict[str, DatasetEntry] = {
     "mr": DatasetEntry(
@@ -155,6 +159,22 @@ CATALOGUE: dict[str, DatasetEntry] = {
         "Reuters-21578 articles, each with one or more of 90 topics",
         "Reuters and Carnegie Group; research use only",
         _TRAIN_AND_TEST,
+    ),
+    "bbc_news": DatasetEntry(
+        "news:WordzooBbcNews",
+        "English news articles, five topics",
+        _unlicensed("Greene and Cunningham"),
+        _TRAIN_ONLY,
+    ),
+    "gnad10k": DatasetEntry(
+        "news:WordzooGnad10k", "German news articles, nine topics", "Block; CC BY-NC-SA 4.0", _TRAIN_ONLY
+    ),
+    "deutsche_welle": _family(
+        "deutsche_welle:WordzooDeutscheWelle",
+        "Your copy of the Deutsche Welle news",
+        " ".join(DEUTSCHE_WELLE_LANGUAGES),
+        "Deutsche Welle; Pappas and Popescu-Belis 2017; on request from the authors",
+        ALL_SPLITS,
     ),
     "cls10": _family(
         "multilingual:WordzooCls10",

@@ -120,13 +120,13 @@ class Files:
         """The files of a set that comes as one archive. A local copy may have any name, or be unpacked."""
         if self._manual_dir is None and download:
             return members(self.path(download))
-        local = self._local_folder(folder, page)
+        local = self.local_folder(folder, page)
         archives = (path for path in sorted(local.glob("*")) if path.name.endswith(ARCHIVE_SUFFIXES))
         return members(next(archives, local))
 
     def licensed(self, folder: str, page: str, suffix: str) -> Iterator[tuple[str, bytes]]:
         """The files with a suffix in a user's copy, which may be any mix of folders and nested archives."""
-        local = self._local_folder(folder, page)
+        local = self.local_folder(folder, page)
         for file in visible_files(local):
             name = file.as_posix()
             if name.lower().endswith(ARCHIVE_SUFFIXES):
@@ -134,7 +134,8 @@ class Files:
             elif format_suffix(file) == suffix:
                 yield name, read_bytes(local / file)
 
-    def _local_folder(self, folder: str, page: str) -> Path:
+    def local_folder(self, folder: str, page: str) -> Path:
+        """The folder of a set that has no download."""
         if self._manual_dir is None:
             raise UserError(
                 f"This set has no pinned download: get it from {page}, put it in a folder {folder}, "

@@ -39,6 +39,8 @@ def slow(*values):
         ("sst2", [6920, 872, 1821]),
         ("beer", [4000, 500, 500]),
         ("spot", [197]),
+        ("bbc_news", [2225]),
+        ("gnad10k", [1028]),
         ("masakhanews/en", [472, 948]),
         ("masakhanews/fr", [211, 422]),
         *(slow(f"cls10/{config}", [2000, 2000]) for config in CATALOGUE["cls10"].configs),
@@ -124,7 +126,7 @@ def test_pinned_checksums_are_those_of_the_local_copies():
     names = {info.filename for info in pinned.values()}
     folders = (
         "kim2014 sst_trees dmsc spot multi30k wmt_newstest tatoeba_anki hansards_gold_alignments "
-        "ptb analogy wordsim scws universal_ner xling_bli mvso masakhanews ntrex128"
+        "ptb analogy wordsim scws universal_ner xling_bli mvso masakhanews ntrex128 bbc_news gnad10k"
     )
     paths = [path for folder in folders.split() for path in Path(DATA, folder).rglob("*")]
     copies = {path: path.read_bytes() for path in paths if path.name in names}
