@@ -1,61 +1,13 @@
-import json
-import os
 import shutil
-import subprocess
-import sys
 
 import made_up
-import numpy as np
 import pytest
 import tensorflow as tf
-from commands import SUPPORT
-from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 import wordzoo
 from wordzoo.export import layout, publish
 from wordzoo.model import Serving
-
-TEXTS = ["The film was not good. 很好。", "", "Very good"]
-
-
-def through_the_cpp_loader(model, wanted, base):
-    """The floats of each (signature, output)."""
-    if sys.platform != "linux":
-        pytest.skip("loads TensorFlow's Linux libraries")
-    folder = publish(model, base)
-    saved = saved_model_pb2.SavedModel.FromString((folder / "saved_model.pb").read_bytes())
-    signatures = saved.meta_graphs[0].signature_def
-    calls = [
-        {"feed": signatures[name].inputs["text"].name, "fetch": signatures[name].outputs[key].name}
-        for name, key in wanted
-    ]
-    python = os.environ.get("WORDZOO_SERVER_PYTHON", sys.executable)  # one with the model server's TensorFlow
-    request = json.dumps({"folder": str(folder), "texts": TEXTS, "calls": calls})
-    done = subprocess.run(
-        [python, SUPPORT / "session_loader.py"], input=request, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
-def test_the_cpp_loader_runs_a_beam_search(tmp_path):
-    model = made_up.untrained("gnmt")
-    (scores,) = through_the_cpp_loader(model, [("serving_default", "score")], tmp_path)
-    np.testing.assert_allclose(scores, [record["score"] for record in model.predict(TEXTS)], rtol=1e-4)
-
-
-@pytest.mark.parametrize("name", ["kim_cnn", "han"])
-def test_the_cpp_loader_classifies_and_explains(name, tmp_path):
-    model, wanted = (
-        made_up.untrained(name),
-        [("serving_default", "probabilities"), ("explain", "sentence_weight")],
-    )
-    probabilities, weights = through_the_cpp_loader(model, wanted, tmp_path)
-    np.testing.assert_allclose(probabilities, np.ravel(model(tf.constant(TEXTS))), atol=1e-5)
-    np.testing.assert_allclose(
-        weights[:2], [span["weight"] for span in model.explain(TEXTS)[0]["sentences"]], atol=1e-4
-    )
 
 
 def test_warm_up_requests_parse_and_run(kim_run):

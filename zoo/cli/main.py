@@ -27,6 +27,7 @@ COMMANDS = {
     "topics": "Show the words of a topic model's topics",
     "align": "Show which source words each word of a translation attends to",
     "export": "Publish a model as the next version of a TF Serving folder",
+    "serve": "Configure and start TF Serving, or write a Dockerfile",
 }
 
 _HELP = {"-h", "--help", "-help", "--helpfull", "--helpshort", "help"}
