@@ -2,6 +2,6 @@
 
 import wordzoo.runtime  # noqa: F401  # isort: skip
 from wordzoo.export.reading import Export, newest_version
-from wordzoo.export.writing import publish
+from wordzoo.export.writing import publish, roll_back
 
-__all__ = ["Export", "newest_version", "publish"]
+__all__ = ["Export", "newest_version", "publish", "roll_back"]

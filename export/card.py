@@ -29,7 +29,7 @@ def _columns(signature: Any) -> str:
     return f"{', '.join(inputs)} | {', '.join(sorted(signature.structured_outputs))}"
 
 
-def render(model: ZooModel, signatures: dict[str, Any]) -> str:
+def render(model: ZooModel, signatures: dict[str, Any], precision: str) -> str:
     name, origin = catalogue.name_of(type(model)), model.provenance
     summary = catalogue.STORED[name].summary if name in catalogue.STORED else "A user's own class"
     data: dict[str, Any] = {"source": origin.data}
@@ -43,15 +43,24 @@ def render(model: ZooModel, signatures: dict[str, Any]) -> str:
         for metric, value in origin.validation.items()
         if isinstance(value, float)
     ]
+    tests = {
+        f"{row['score']} on {row['data']}": {
+            title: round(row[key], 4)
+            for key, title in (("full size", "full size"), ("new", "this export"))
+            if key in row
+        }
+        for row in origin.tests
+    }
     calls = [f"| `{key}` | {_columns(function)} |" for key, function in signatures.items()]
     sections = [
-        f"# {name}\n\n{summary}. {model.count_params():,} parameters.",
+        f"# {name}\n\n{summary}. {model.count_params():,} parameters, stored as {precision}.",
         f"## Data\n\n{_block(data)}",
         "\n".join([f"## {scored_on} scores\n\n| Score | Model | Baseline |\n|---|---|---|", *scores]),
+        *[f"## Scores at publication\n\n{_block(tests)}"] * bool(tests),
         f"## Settings\n\n{_block(dataclasses.asdict(model.settings))}",
         "\n".join(
             ["## Signatures\n\n| Name | Inputs, each string[batch] | Outputs |\n|---|---|---|", *calls]
         ),
-        f"## Limits\n\n{_LIMITS}",
+        "\n".join(["## Limits\n", *(f"    {' '.join(note.split())}\n" for note in origin.notes), _LIMITS]),
     ]
     return "\n\n".join(sections) + "\n"

@@ -7,7 +7,7 @@ import tensorflow as tf
 
 from wordzoo import catalogue
 from wordzoo.errors import UserError
-from wordzoo.export import layout
+from wordzoo.export import layout, packing
 from wordzoo.model import Provenance
 from wordzoo.storage import read_record
 
@@ -37,12 +37,7 @@ class Export:
         model = self.model_class().from_config(self.config)
         try:
             stored = tf.train.load_checkpoint(str(self.folder / "variables" / "variables"))
-            model.assign(
-                {
-                    name: stored.get_tensor(f"{layout.WEIGHTS}/{name}/.ATTRIBUTES/VARIABLE_VALUE")
-                    for name in model.named_weights()
-                }
-            )
+            model.assign({name: _weight(stored, name) for name in model.named_weights()})
         except (tf.errors.OpError, ValueError, IndexError, RuntimeError) as error:
             raise UserError(f"The weights in {self.folder} are missing or damaged.") from error
         model.provenance = self.provenance
@@ -51,3 +46,10 @@ class Export:
     def saved_model(self) -> Any:
         """The graphs themselves, as TF Serving would run them."""
         return tf.saved_model.load(str(self.folder))
+
+
+def _weight(stored: Any, name: str) -> Any:
+    prefix = f"{layout.WEIGHTS}/{name}/.ATTRIBUTES/"
+    if stored.has_tensor(f"{prefix}VARIABLE_VALUE"):
+        return stored.get_tensor(f"{prefix}VARIABLE_VALUE")
+    return packing.unpacked(lambda part: stored.get_tensor(prefix + part))

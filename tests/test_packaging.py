@@ -16,6 +16,7 @@ RANKS = {
     "text": 1,
     "vectors": 1,
     "layers": 2,
+    "signatures": 2,
     "classification": 3,
     "translation": 3,
     "embeddings": 3,
@@ -26,6 +27,7 @@ RANKS = {
     "training": 4,
     "export": 4,
     "workflows": 5,
+    "playground": 5.5,
     "cli": 6,
 }
 TASKS = ("classification", "translation", "embeddings", "language", "tagging")

@@ -39,6 +39,7 @@ PAPERS = {
     "nbsvm": _classifier("nbsvm:NbSvm", "Linear SVM on Naive Bayes n-gram features (Wang and Manning 2012)"),
     "dan": _classifier("dan:Dan", "Layers on the mean word vector (Iyyer et al. 2015)"),
     "han": _classifier("han:Han", "Hierarchical attention network (Yang et al. 2016)"),
+    "mhan": _classifier("mhan:Mhan", "HAN for many languages and label sets (Pappas and Popescu-Belis 2017)"),
     "conv_grnn": _classifier("grnn:ConvGrnn", "Convolved sentences, read by a gated RNN (Tang et al. 2015)"),
     "lstm_grnn": _classifier("grnn:LstmGrnn", "LSTM sentences, read by a gated RNN (Tang et al. 2015)"),
     "denil_cnn": _classifier("denil_cnn:DenilCnn", "Two levels of convolution and k-max (Denil et al. 2014)"),
@@ -52,6 +53,11 @@ PAPERS = {
     "rnnsearch": _translator("rnnsearch:RnnSearch", "Learns to align and translate (Bahdanau et al. 2015)"),
     "luong": _translator("luong:Luong", "Global or local attention, with input feeding (Luong et al. 2015)"),
     "gnmt": _translator("gnmt:Gnmt", "Residual LSTM stacks with attention (Wu et al. 2016)"),
+    "multi_source": _translator("multi_source:MultiSource", "Several sources at once (Zoph and Knight 2016)"),
+    "multi_target": _translator(
+        "multi_target:MultiTarget", "One encoder, a decoder a language (Dong et al. 2015)"
+    ),
+    "multiway": _translator("multiway:Multiway", "Many directions, one attention (Firat et al. 2016)"),
     "word2vec": _embedder("word2vec:Word2Vec", "Skip-gram and CBOW (Mikolov et al. 2013)"),
     "ppmi_svd": _embedder("ppmi_svd:PpmiSvd", "Factorised co-occurrence counts (Levy et al. 2015)"),
     "dependency_vectors": _embedder(

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from wordzoo.errors import UserError
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -41,7 +43,21 @@ class Examples:
             sections=picked(self.sections),
         )
 
-    def joined(self, other: "Examples") -> "Examples":
-        """These labelled examples, then the other's."""
-        labels = [*(self.labels or []), *(other.labels or [])]
-        return Examples(self.texts + other.texts, labels, self.multi_label)
+    def joined(self, *others: "Examples") -> "Examples":
+        """These examples, then the others'. A column stays only if all have it."""
+        parts = [self, *others]
+        if len({(part.labels is None, part.aspects) for part in parts}) > 1:
+            raise UserError("The parts of the data must all have labels, or all the same ratings.")
+
+        def column(name: str) -> Any:
+            columns = [getattr(part, name) for part in parts]
+            return None if any(own is None for own in columns) else [cell for own in columns for cell in own]
+
+        spare = [part.unlabelled for part in parts if part.unlabelled]
+        return replace(
+            self,
+            **{name: column(name) for name in ("texts", "labels", "groups", "languages", "sections")},
+            multi_label=any(part.multi_label for part in parts),
+            ratings=None if self.ratings is None else np.array(column("ratings")),
+            unlabelled=spare[0].joined(*spare[1:]) if spare else None,
+        )

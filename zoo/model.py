@@ -20,6 +20,7 @@ class Serving(NamedTuple):
 
     signatures: dict[str, Callable[..., dict[str, tf.Tensor]]]  # concrete functions of string [batch] inputs
     resources: list[Any]  # the tables that they read
+    example: Mapping[str, str] = {}  # a valid value for each input that cannot be blank
 
 
 @dataclasses.dataclass
@@ -34,6 +35,8 @@ class Provenance:
     texts: int = 0
     validation_texts: int = 0
     validation: dict[str, Any] = dataclasses.field(default_factory=dict)
+    tests: list[dict[str, Any]] = dataclasses.field(default_factory=list)  # scored as it was published
+    notes: list[str] = dataclasses.field(default_factory=list)  # for the card
 
 
 class _Memory:

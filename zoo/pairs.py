@@ -1,10 +1,19 @@
 """Parallel texts in memory: what every reader of translations gives and every translator takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
+
+Direction = tuple[str, str]  # codes such as "en"; several source languages are joined, as in "fr+de"
+
+BETWEEN_SOURCES = "\t"
+
+
+def joined_sources(texts: Iterable[str]) -> str:
+    """The sources of one translation as one text."""
+    return BETWEEN_SOURCES.join(text.replace(BETWEEN_SOURCES, " ") for text in texts)
 
 
 @dataclass(frozen=True)
@@ -13,14 +22,36 @@ class Pairs:
 
     sources: list[str]
     targets: list[str]
-    languages: tuple[str, str] = ("", "")  # codes such as "en", where the data names them
+    languages: Direction = ("", "")  # where the data names them
+    directions: list[Direction] | None = None  # of each pair, where they may differ
 
-    labels: ClassVar[None] = None  # so that they split as `Examples` do
-    groups: ClassVar[None] = None
+    groups: ClassVar[None] = None  # so that they split as `Examples` do
+
+    @classmethod
+    def of_directions(cls, parts: Sequence["Pairs"]) -> "Pairs":
+        return cls(
+            [text for part in parts for text in part.sources],
+            [text for part in parts for text in part.targets],
+            directions=[direction for part in parts for direction in part.each_direction],
+        )
 
     @property
     def texts(self) -> list[str]:
         return self.sources
+
+    @property
+    def labels(self) -> list[tuple[str, ...]] | None:
+        return None if self.directions is None else [("-".join(own),) for own in self.directions]
+
+    @property
+    def each_direction(self) -> list[Direction]:
+        return self.directions or [self.languages] * len(self)
+
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The keywords that tell a translator each pair's direction."""
+        sides = zip(*self.directions, strict=True) if self.directions else self.languages
+        return dict(zip(("language", "target_language"), sides, strict=True))
 
     def __len__(self) -> int:
         return len(self.sources)
@@ -32,4 +63,18 @@ class Pairs:
             self,
             sources=[self.sources[row] for row in positions],
             targets=[self.targets[row] for row in positions],
+            directions=self.directions and [self.directions[row] for row in positions],
         )
+
+    def batches(self, size: int) -> Iterator["Pairs"]:
+        return (self.take(range(len(self))[start : start + size]) for start in range(0, len(self), size))
+
+    def rows_by_direction(self) -> dict[Direction, np.ndarray]:
+        rows: dict[Direction, list[int]] = {}
+        for row, direction in enumerate(self.each_direction):
+            rows.setdefault(direction, []).append(row)
+        return {direction: np.array(own) for direction, own in rows.items()}
+
+    def thinned(self, stride: int) -> "Pairs":
+        """Every n-th pair of each direction."""
+        return self.take(np.concatenate([rows[::stride] for rows in self.rows_by_direction().values()]))

@@ -98,6 +98,19 @@ def test_offsets_give_the_same_words_in_order_and_sentences_lose_none(texts):
         assert own == sorted(own) and all(0 <= start < end <= len(text) for start, end in own)
 
 
+@given(st.lists(st.binary(max_size=12) | st.sampled_from(PIECES).map(str.encode), max_size=4))
+def test_any_bytes_give_the_same_words_alone_and_in_a_batch(texts):
+    words = tokenize(as_tensor(texts))
+    alone = [tokenize(as_tensor([text])).tokens.numpy().tolist() for text in texts]
+    assert tf.RaggedTensor.from_row_lengths(words.tokens, words.lengths).to_list() == alone
+    assert all(token.split() == [token] for own in alone for token in own)
+
+
+@given(st.text(st.characters(min_codepoint=32, max_codepoint=126, exclude_characters="<"), max_size=30))
+def test_words_keep_every_visible_character_in_order(text):
+    assert "".join(tokens(text)) == text.lower().replace(" ", "")
+
+
 def test_ngram_keys_are_equal_just_where_the_ngrams_are():
     texts = ["a b a b c", "b a", "", "a a a"]
     grams = [

@@ -46,7 +46,7 @@ def step_of(name, plan=None, **settings):
 
 
 def nodes(step):
-    graph = step.graph.graph.as_graph_def()
+    graph = step.graphs[0].graph.as_graph_def()
     return [*graph.node, *(node for function in graph.library.function for node in function.node_def)]
 
 

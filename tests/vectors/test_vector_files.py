@@ -40,6 +40,8 @@ FORMATS = {
     "glove": as_text(WORDS, MATRIX, header=False),
     "fasttext": as_text(WORDS, MATRIX, end=" \n"),
     "windows": b"\xef\xbb\xbf" + as_text(WORDS, MATRIX, end="\r\n") + b"\r\n",
+    "powershell": as_text(WORDS, MATRIX, end="\r\n").decode().encode("utf-16"),
+    "old mac": as_text(WORDS, MATRIX, end="\r"),
     "binary": as_binary(WORDS, MATRIX),
     "binary without line feeds": as_binary(WORDS, MATRIX, end=b""),
 }
@@ -77,6 +79,11 @@ def test_a_repeated_word_keeps_its_first_vector(read, caplog):
     assert "1 repeated" in caplog.text
 
 
+def test_words_in_another_encoding_are_reported(read, caplog):
+    assert read(b"caf\xe9 1 2\nb 3 4\n").words == ["caf\ufffd", "b"]
+    assert "1 word(s)" in caplog.text
+
+
 def test_unwanted_words_take_no_memory(read):
     content = as_binary([f"w{row}" for row in range(20_000)], np.ones((20_000, 100), np.float32))
     tracemalloc.start()
@@ -96,6 +103,7 @@ BAD_FILES = {
     "'b' .* not finite": b"a 1.0 2.0\nb 1.0 nan\n",
     "damaged gzip": gzip.compress(FORMATS["glove"])[:-12],
     "pickle": b"\x80\x04anything",
+    "NumPy array": b"\x93NUMPY\x01",
     "give its .vec file": b"\xba\x16\x4f\x2f\x0c",
 }
 

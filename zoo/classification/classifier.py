@@ -16,8 +16,9 @@ from wordzoo.layers import execution
 from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.parts import by_size
 from wordzoo.settings import Settings
+from wordzoo.signatures import signature
 from wordzoo.text.inputs import strings_of
-from wordzoo.text.languages import LANGUAGE, Languages, mark_of, marked, with_marks, without_marks
+from wordzoo.text.languages import Languages, mark_of, marked, without_marks
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
 _LABEL = tf.TensorSpec([None], tf.string, "label")
@@ -114,23 +115,11 @@ class Classifier(ZooModel):
             outputs = self.targets.outputs(self.calibrated(self._logits_in_parts(text, self.part_bytes)))
             return {**outputs, columns: tf.tile(tf.constant([self.targets.names]), [tf.size(text), 1])}
 
-        def traced(function: Callable[..., Outputs], *further: tf.TensorSpec, **choices: Any) -> Any:
-            if not self.languages:
-                return execution.traced(function, TEXT, *further, gpu=False, **choices)
-            return execution.traced(
-                lambda text, language, *rest: function(with_marks(text, language), *rest),
-                TEXT,
-                LANGUAGE,
-                *further,
-                gpu=False,
-                **choices,
-            )
-
         explain = execution.traced(lambda text, label: self._explain(text, label), TEXT, _LABEL, gpu=False)
         signatures = {
-            "serving_default": traced(classify, tables=tables),
-            "explain": traced(lambda text: explain(text, tf.zeros_like(text))),
-            "explain_label": traced(lambda text, label: explain(text, label), _LABEL),
+            "serving_default": signature(self, classify, tables=tables),
+            "explain": signature(self, lambda text: explain(text, tf.zeros_like(text))),
+            "explain_label": signature(self, lambda text, label: explain(text, label), _LABEL),
         }
         return Serving(signatures, [*self.lookup_tables(), *tables.values()])
 

@@ -17,16 +17,17 @@ class Corpus:
             [tf.TensorSpec([None], tf.string)],
             autograph=False,
         )
-        parts = [[part.numpy() for part in encode(as_tensor(chunk))] for chunk in chunks(texts)]
-        self.whole = Batch(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+        parts = [encode(as_tensor(chunk)) for chunk in chunks(texts)]
+        self.whole: Batch = tf.nest.map_structure(lambda *column: np.concatenate(column), *parts)
         self._sentence_bounds = np.concatenate([[0], np.cumsum(self.whole.sentences)])
         self._word_bounds = np.concatenate([[0], np.cumsum(self.whole.lengths)])[self._sentence_bounds]
         self.sizes = np.diff(self._word_bounds)
 
     def take(self, rows: np.ndarray) -> Batch:
-        ids, lengths, sentences = self.whole
+        ids, lengths, sentences, languages = self.whole
         return Batch(
             ids[segments.ranges(self._word_bounds, rows)],
             lengths[segments.ranges(self._sentence_bounds, rows)],
             sentences[rows],
+            languages[rows] if len(languages) else (),
         )

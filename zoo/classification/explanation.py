@@ -7,8 +7,10 @@ import tensorflow as tf
 from wordzoo import segments
 from wordzoo.classification.targets import Outputs, Ratings
 from wordzoo.errors import UserError
+from wordzoo.refusals import checked
+from wordzoo.text.limits import paddable
 from wordzoo.text.sentences import split_sentences
-from wordzoo.text.tokenizer import tokenize_with_offsets
+from wordzoo.text.tokenizer import Words, tokenize_with_offsets
 
 _FIELDS = ("start", "end", "weight", "evidence")
 
@@ -27,14 +29,12 @@ def outputs(model: Any, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
     targets = model.targets
     texts, languages = model.unmarked(texts)
     words, starts, ends = tokenize_with_offsets(texts)
-    words = words._replace(languages=languages)
+    words = Words(words.tokens, paddable(words.lengths), languages)
     logits = model.calibrated(model.logits(words))
     named, unnamed = tf.equal(labels[:, None], tf.constant(targets.names)), tf.equal(labels, "")
     message = f"Unknown label; the model has {', '.join(targets.names)}."
-    with tf.control_dependencies(
-        [tf.debugging.Assert(tf.reduce_all(tf.reduce_any(named, 1) | unnamed), [message])]
-    ):
-        chosen = tf.where(unnamed, tf.argmax(logits, 1), tf.argmax(tf.cast(named, tf.int32), 1))
+    named = checked(named, tf.reduce_any(named, 1) | unnamed, message)
+    chosen = tf.where(unnamed, tf.argmax(logits, 1), tf.argmax(tf.cast(named, tf.int32), 1))
     direction, explained = targets.direction(logits, chosen), tf.gather(tf.constant(targets.names), chosen)
     if isinstance(targets, Ratings):
         direction = tf.where(unnamed[:, None], 1 / len(targets), direction) * targets.spread

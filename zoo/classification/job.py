@@ -71,14 +71,15 @@ class ClassificationJob:
         self._corpus = Corpus(model, lesson.train.texts)
         self._encoded = model.targets.encode(lesson.train)
         model.adapt(self._corpus.whole)
+        self._rows = np.arange(len(self._encoded)).repeat(model.passes(self._corpus.whole))
         self.lanes = 1 if execution.on_gpu() else model.lanes
         self.batch_spec = (
-            Batch(*[tf.TensorSpec([None], tf.int32)] * 3),
+            tf.nest.map_structure(lambda _: tf.TensorSpec([None], tf.int32), self._corpus.whole),
             tf.TensorSpec([None, *self._encoded.shape[1:]], tf.float32),
         )
 
     def batches(self, random: np.random.Generator) -> list[np.ndarray]:
-        order, size = random.permutation(len(self._encoded)), self.model.settings.batch_size
+        order, size = random.permutation(self._rows), self.model.settings.batch_size
         return [order[start : start + size] for start in range(0, len(order), size)]
 
     def split(self, rows: np.ndarray) -> list[np.ndarray]:

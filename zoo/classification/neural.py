@@ -60,6 +60,7 @@ class Batch(NamedTuple):
     ids: Any  # int32 [words]
     lengths: Any  # int32 [sentences]
     sentences: Any  # int32 [texts]
+    languages: Any = ()  # int32 [texts], for a model that treats them differently
 
 
 class Reading(NamedTuple):
@@ -134,6 +135,15 @@ class NeuralClassifier(Classifier):
     def adapt(self, batch: Batch) -> None:
         """Learn whatever is counted, not trained, from all the training texts."""
 
+    @classmethod
+    def taught_by(cls, examples: Any, languages: Sequence[str]) -> dict[str, Any]:
+        """Further keywords for the constructor, which depend on the labelled texts."""
+        return {}
+
+    def passes(self, batch: Batch) -> Any:
+        """How often an epoch reads each of the training texts."""
+        return 1
+
     def solve_weights(self, lesson: Any) -> None:
         """Fit the model where `is_solved` holds."""
         raise NotImplementedError
@@ -150,9 +160,12 @@ class NeuralClassifier(Classifier):
             ids *= tf.cast(self.word_dropout(tf.ones_like(ids, tf.float32), training=True) > 0, tf.int32)
         return self.embedding.packed(ids, batch.lengths, training)
 
+    def scored(self, words: Packed, batch: Batch, training: bool) -> tuple[Reading, tf.Tensor]:
+        reading = self.read(words, batch.sentences, training)
+        return reading, self.head(self.dropout(reading.texts, training=training))
+
     def batch_logits(self, batch: Batch, training: bool) -> tf.Tensor:
-        reading = self.read(self.embed_words(batch, training), batch.sentences, training)
-        return self.head(self.dropout(reading.texts, training=training))
+        return self.scored(self.embed_words(batch, training), batch, training)[1]
 
     def logits(self, words: Words, training: bool = False) -> tf.Tensor:
         return self.batch_logits(self.encode(words), training)
@@ -163,8 +176,8 @@ class NeuralClassifier(Classifier):
         vectors = self.embed_words(batch, False).values
         with tf.GradientTape() as tape:
             tape.watch(vectors)
-            reading = self.read(Packed(vectors, batch.lengths), batch.sentences, False)
-            explained = tf.reduce_sum(self.head(reading.texts) * direction)
+            reading, logits = self.scored(Packed(vectors, batch.lengths), batch, False)
+            explained = tf.reduce_sum(logits * direction)
         inputs = [vectors] if reading.sentences is None else [vectors, reading.sentences]
         evidence = [
             tf.reduce_sum(tf.convert_to_tensor(slope) * value, 1)

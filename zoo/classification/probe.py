@@ -74,10 +74,8 @@ class Probe(Classifier):
         return self.encoder.word_vectors()
 
     def serving(self) -> Serving:
-        signatures, resources = super().serving()
-        return Serving(
-            signatures | {"embed": self.encoder.serving().signatures["serving_default"]}, resources
-        )
+        serving, embed = super().serving(), self.encoder.serving().signatures["serving_default"]
+        return serving._replace(signatures=serving.signatures | {"embed": embed})
 
     def get_config(self) -> dict[str, Any]:
         return {"targets": self.targets.config(), "encoder": catalogue.described(self.encoder)}

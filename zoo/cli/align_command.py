@@ -25,12 +25,12 @@ def _batches(values: flags.FlagValues, model: Any) -> Iterator[list[dict[str, An
 
     if values.data is None:
         for rows in common.input_batches(values, model, _CHARACTERS):
-            records = model.align([row.text for row in rows])
+            records = model.align([row.text for row in rows], **common.languages_of(values, model, rows))
             yield [common.with_kept(row, record) for row, record in zip(rows, records, strict=True)]
         return
     pairs = pairs_for(model, values.data, common.reading(values))
-    for start in range(0, len(pairs), _BATCH):
-        yield model.align(pairs.sources[start : start + _BATCH], pairs.targets[start : start + _BATCH])
+    for own in pairs.batches(_BATCH):
+        yield model.align(own.sources, own.targets, **model.asked_by(own))
 
 
 def run(values: flags.FlagValues) -> None:

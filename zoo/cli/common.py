@@ -12,6 +12,7 @@ from typing import Any
 from absl import flags
 
 from wordzoo.datasets import ReadOptions, TextRow, read_texts, write_rows
+from wordzoo.datasets.several_sources import read_source_rows
 from wordzoo.errors import UserError
 
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # to some readers
@@ -24,8 +25,11 @@ _KINDS = {
 }
 
 
-def define_model(values: flags.FlagValues, further: str = "several translators, with commas") -> None:
-    flags.DEFINE_string("model", None, f"A run or a SavedModel folder; {further}.", values, required=True)
+def define_model(
+    values: flags.FlagValues, further: str = "several translators, with commas", required: bool = True
+) -> None:
+    meaning = f"A run, a SavedModel folder or a pretrained name; {further}."
+    flags.DEFINE_string("model", None, meaning, values, required=required)
 
 
 def define_json(values: flags.FlagValues) -> None:
@@ -110,7 +114,8 @@ def input_rows(values: flags.FlagValues, model: Any) -> Iterator[TextRow]:
     from wordzoo.workflows.evaluation import as_trained
 
     source = sys.stdin.buffer if values.input in (None, "-") else values.input
-    return read_texts(source, as_trained(reading(values), model), values.keep)
+    read = read_source_rows if getattr(model, "sources", 1) > 1 else read_texts
+    return read(source, as_trained(reading(values), model), values.keep)
 
 
 def input_batches(values: flags.FlagValues, model: Any, characters: int) -> Iterator[list[TextRow]]:
@@ -142,7 +147,10 @@ def with_kept(row: TextRow, record: dict[str, Any]) -> dict[str, Any]:
 
 
 def languages_of(values: flags.FlagValues, model: Any, rows: list[TextRow]) -> dict[str, Any]:
-    """The keyword for a model of several languages: each row's own, or else --language."""
+    """The keywords for a model of several languages: each row's own, or else --language."""
+    if model.task == "translate":
+        each = [row.language or values.language for row in rows] if model.directions else values.language
+        return {"language": each, "target_language": values.target_language}
     return {"language": [row.language or values.language for row in rows]} if model.languages else {}
 
 

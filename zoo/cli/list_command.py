@@ -7,6 +7,7 @@ from wordzoo.cli import common
 from wordzoo.cli.settings_source import settings_of
 from wordzoo.cli.tables import table
 from wordzoo.datasets import CATALOGUE
+from wordzoo.pretrained import PRETRAINED
 
 
 def define(values: flags.FlagValues) -> None:
@@ -30,10 +31,15 @@ def run(values: flags.FlagValues) -> None:
         sets = {
             name: {"splits": entry.splits, "summary": entry.description} for name, entry in CATALOGUE.items()
         }
-        listing = {"models": models, "datasets": sets}
+        ready = {name: own._asdict() for name, own in PRETRAINED.items()}
+        listing = {"models": models, "datasets": sets, "pretrained": ready}
         text = "\n\n".join(
             table([[name, *map(_shown, row.values())] for name, row in rows.items()], headers)
-            for rows, headers in ((models, ["model", "task", ""]), (sets, ["data set", "splits", ""]))
+            for rows, headers in (
+                (models, ["model", "task", ""]),
+                (sets, ["data set", "splits", ""]),
+                (ready, ["pretrained", "task", ""]),
+            )
         )
     if values.json:
         common.print_json_lines([listing])

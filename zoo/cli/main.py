@@ -28,6 +28,7 @@ COMMANDS = {
     "align": "Show which source words each word of a translation attends to",
     "export": "Publish a model as the next version of a TF Serving folder",
     "serve": "Configure and start TF Serving, or write a Dockerfile",
+    "playground": "Try models out in the browser",
 }
 
 _HELP = {"-h", "--help", "-help", "--helpfull", "--helpshort", "help"}

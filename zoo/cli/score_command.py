@@ -27,9 +27,9 @@ def run(values: flags.FlagValues) -> None:
     if values.input is None or values.output or values.keep:
         raise UserError("For a translator, give --data with texts and translations; the scores are printed.")
     pairs = pairs_for(model, values.input, common.reading(values))
-    for start in range(0, len(pairs), _BATCH):
-        texts, translations = pairs.sources[start : start + _BATCH], pairs.targets[start : start + _BATCH]
-        scored = zip(texts, translations, model.score_pairs(texts, translations), strict=True)
+    for own in pairs.batches(_BATCH):
+        records = model.score_pairs(own.sources, own.targets, **model.asked_by(own))
+        scored = zip(own.sources, own.targets, records, strict=True)
         common.print_json_lines(
             [{"text": text, "translation": given, **record} for text, given, record in scored]
         )

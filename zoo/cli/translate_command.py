@@ -14,9 +14,7 @@ def define(values: flags.FlagValues) -> None:
     common.define_model(values)
     common.define_input(values)
     common.define_search(values)
-    flags.DEFINE_string(
-        "output", None, "A .csv, .tsv, .xlsx, .parquet or .jsonl file (default: print).", values
-    )
+    common.define_output(values)
     flags.DEFINE_integer(
         "n_best", None, "List up to this many translations a text, as JSON.", 1, None, values
     )
@@ -27,15 +25,16 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_bool("json", False, "Print JSON Lines, with each translation's score.", values)
 
 
-def _records(values: flags.FlagValues, model: Any, texts: list[str], first_row: int) -> list[dict[str, Any]]:
+def _records(values: flags.FlagValues, model: Any, rows: list[Any], first_row: int) -> list[dict[str, Any]]:
+    texts, options = (
+        [row.text for row in rows],
+        common.languages_of(values, model, rows) | common.search(values),
+    )
     if values.temperature is not None:
-        return model.sample(texts, values.seed, values.temperature, first_row)
+        return model.sample(texts, values.seed, values.temperature, first_row, **options)
     if values.n_best:
-        return [
-            found[0] | {"n_best": found}
-            for found in model.n_best(texts, values.n_best, **common.search(values))
-        ]
-    return model.predict(texts, **common.search(values))
+        return [found[0] | {"n_best": found} for found in model.n_best(texts, values.n_best, **options)]
+    return model.predict(texts, **options)
 
 
 def _batches(values: flags.FlagValues, model: Any) -> Any:
@@ -43,7 +42,7 @@ def _batches(values: flags.FlagValues, model: Any) -> Any:
 
     done = 0
     for rows in common.input_batches(values, model, CHUNK_CHARACTERS):
-        records = _records(values, model, [row.text for row in rows], done)
+        records = _records(values, model, rows, done)
         for number, record in enumerate(records, done + 1):
             if record["truncated"]:
                 logging.getLogger("wordzoo").warning("Translation %d was cut at the length limit.", number)

@@ -8,17 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo.embeddings.embedder import Embedder
-from wordzoo.layers import execution
-from wordzoo.model import TEXT, Serving
 from wordzoo.pairs import Pairs
 from wordzoo.text.inputs import strings_of
 from wordzoo.text.languages import (
-    LANGUAGE,
     Languages,
     LanguageVocabulary,
     known_code,
     marked,
-    with_marks,
     without_marks,
 )
 from wordzoo.text.tokenizer import Words
@@ -64,12 +60,6 @@ class Aligned(Embedder):
     def words_of(self, texts: tf.Tensor) -> Words:
         texts, languages = without_marks(texts)
         return self.split(texts)._replace(languages=languages)
-
-    def serving(self) -> Serving:
-        graph = execution.traced(
-            lambda text, language: self._outputs(with_marks(text, language)), TEXT, LANGUAGE
-        )
-        return Serving({"serving_default": graph}, self.lookup_tables())
 
     def embed(self, texts: Any, language: Languages = None) -> np.ndarray:
         return super().embed(marked(list(strings_of(texts)), language, self.languages))

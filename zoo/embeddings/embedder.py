@@ -15,6 +15,7 @@ from wordzoo.layers.embedding import gather_rows
 from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.parts import by_size
 from wordzoo.settings import Settings
+from wordzoo.signatures import signature
 from wordzoo.text.inputs import embedded
 from wordzoo.text.phrases import Phrases
 from wordzoo.text.tokenizer import SPLITTERS, Words
@@ -125,7 +126,7 @@ class Embedder(ZooModel):
         return {"embedding": tf.ensure_shape(vectors, [None, self.width])}
 
     def serving(self) -> Serving:
-        return Serving({"serving_default": execution.traced(self._outputs, TEXT)}, self.lookup_tables())
+        return Serving({"serving_default": signature(self, self._outputs)}, self.lookup_tables())
 
     def embed(self, texts: Any) -> np.ndarray:
         """float32 [texts, width]."""

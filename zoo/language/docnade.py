@@ -14,6 +14,7 @@ from wordzoo.language.tree_model import TreeModel, TreeSettings
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import TEXT, Serving
 from wordzoo.parts import by_size
+from wordzoo.signatures import signature
 from wordzoo.text.counting import frequent, tally, tokenized
 from wordzoo.text.inputs import embedded
 from wordzoo.text.tokenizer import SPLITTERS
@@ -117,8 +118,8 @@ class DocNade(TreeModel):
         return {"embedding": tf.ensure_shape(vectors, [None, self.settings.units])}
 
     def serving(self) -> Serving:
-        signatures, resources = super().serving()
-        return Serving(signatures | {"embed": execution.traced(self._embedded, TEXT)}, resources)
+        serving = super().serving()
+        return serving._replace(signatures=serving.signatures | {"embed": signature(self, self._embedded)})
 
     def embed(self, texts: Any) -> np.ndarray:
         """The hidden layer after all of each text's words."""

@@ -14,6 +14,7 @@ from wordzoo.layers import execution
 from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.parts import by_size, in_parts
 from wordzoo.settings import Settings
+from wordzoo.signatures import signature
 from wordzoo.text.counting import count_words, frequent
 from wordzoo.text.inputs import strings_of
 from wordzoo.text.tokenizer import SPLITTERS, UNKNOWN_WORD, as_tensor, chunks, split_at
@@ -140,9 +141,7 @@ class LanguageModel(ZooModel):
         return {name: tf.ensure_shape(column, [None]) for name, column in zip(kinds, columns, strict=True)}
 
     def serving(self) -> Serving:
-        return Serving(
-            {"serving_default": execution.traced(self._outputs, TEXT, gpu=False)}, [self.vocabulary.table]
-        )
+        return Serving({"serving_default": signature(self, self._outputs)}, [self.vocabulary.table])
 
     # Python
 

@@ -12,9 +12,11 @@ from wordzoo.annotated import Tagged
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.settings import GradientSettings, Settings
+from wordzoo.signatures import signature
 from wordzoo.tagging import metrics
 from wordzoo.text.inputs import strings_of
-from wordzoo.text.languages import LANGUAGE, Languages, LanguageVocabulary, marked, with_marks, without_marks
+from wordzoo.text.languages import Languages, LanguageVocabulary, marked, without_marks
+from wordzoo.text.limits import paddable
 from wordzoo.text.tokenizer import Words, as_tensor, chunks, folded, split_at_spaces, tokenize_with_offsets
 from wordzoo.text.vocabulary import Vocabulary
 
@@ -135,23 +137,16 @@ class Tagger(ZooModel):
 
     def _outputs(self, texts: tf.Tensor, spaced: bool = False) -> dict[str, tf.Tensor]:
         words = self.words_of(texts, spaced)
+        words = words._replace(lengths=paddable(words.lengths))
         tags = tf.gather(tf.constant(self.tags), tf.argmax(self.logits(self.features(words)), 1))
         return {"tokens": _padded(words.tokens, words), "tags": _padded(tags, words), "length": words.lengths}
 
     def serving(self) -> Serving:
-        def signature(spaced: bool) -> Any:
-            if not self.languages:
-                return execution.traced(lambda text: self._outputs(text, spaced), TEXT, gpu=False)
-            return execution.traced(
-                lambda text, language: self._outputs(with_marks(text, language), spaced),
-                TEXT,
-                LANGUAGE,
-                gpu=False,
-            )
-
-        return Serving(
-            {"serving_default": signature(False), "tokenized": signature(True)}, [self.vocabulary.table]
-        )
+        signatures = {
+            "serving_default": signature(self, self._outputs),
+            "tokenized": signature(self, lambda text: self._outputs(text, True)),
+        }
+        return Serving(signatures, [self.vocabulary.table])
 
     def tag(
         self, texts: Any, language: Languages = None, tokenized: bool = False

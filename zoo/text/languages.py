@@ -1,12 +1,13 @@
 """Texts in several languages. A text travels with its language as a mark in front; a word as in `fr:chat`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 import tensorflow as tf
 
 from wordzoo import segments
 from wordzoo.errors import UserError
+from wordzoo.refusals import checked
 from wordzoo.text.tokenizer import Words
 from wordzoo.text.vocabulary import Vocabulary
 
@@ -19,13 +20,25 @@ _MARK = "\x1e\x1f"
 _UNKNOWN_RANK = 1e7
 
 
+def one_each(languages: Languages, count: int) -> list[str]:
+    """Blank where none is given."""
+    each = [languages] * count if languages is None or isinstance(languages, str) else list(languages)
+    if len(each) != count:
+        raise UserError(f"There are {len(each)} languages for {count} texts; give one, or one for each.")
+    return [str(language or "") for language in each]
+
+
+def repeats(sizes: Iterable[int], power: float) -> list[int]:
+    """How often an epoch reads each language's data, so that its share is about as size ** power."""
+    sizes = list(sizes)
+    return [max(round((max(sizes) / max(size, 1)) ** (1 - power)), 1) for size in sizes]
+
+
 def marked(texts: Sequence[str], languages: Languages, known: Sequence[str]) -> list[str]:
     """The texts as a model that knows those languages takes them. With none, they stay as they are."""
     if not known:
         return list(texts)
-    each = [languages] * len(texts) if languages is None or isinstance(languages, str) else list(languages)
-    if len(each) != len(texts):
-        raise UserError(f"There are {len(each)} languages for {len(texts)} texts; give one, or one for each.")
+    each = one_each(languages, len(texts))
     codes = {given: known_code(given, known) if given else "" for given in set(each)}
     return [f"{codes[language]}{_MARK}{text}" for language, text in zip(each, texts, strict=True)]
 
@@ -83,9 +96,8 @@ class LanguageVocabulary(Vocabulary):
         given = tf.fill([count], "") if words.languages is None else tf.strings.lower(words.languages)
         named = tf.equal(given[:, None], names)
         message = f"Unknown language; the model has {', '.join(self.languages)}."
-        check = tf.debugging.Assert(tf.reduce_all(tf.reduce_any(named, 1) | tf.equal(given, "")), [message])
-        with tf.control_dependencies([check]):
-            language = tf.argmin(tf.where(named, -1.0, surprise), 1, tf.int32)
+        named = checked(named, tf.reduce_any(named, 1) | tf.equal(given, ""), message)
+        language = tf.argmin(tf.where(named, -1.0, surprise), 1, tf.int32)
         own = tf.gather(ids, tf.gather(language, text), batch_dims=1)
         return tf.where(own > 0, own, tf.reduce_max(ids, 1)), language
 

@@ -4,7 +4,7 @@ import base64
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -71,6 +71,7 @@ class Subwords:
         self._tokenizer = tensorflow_text.SentencepieceTokenizer(proto)
         processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
         self.pieces: list[str] = processor.id_to_piece(list(range(len(processor))))
+        self._tags = {piece for at, piece in enumerate(self.pieces) if at > END and processor.is_control(at)}
         self.space = processor.piece_to_id(SPACE)
         self.resource = self._tokenizer._model_resource
 
@@ -78,11 +79,15 @@ class Subwords:
         return len(self.pieces)
 
     @classmethod
-    def learn(cls, texts: Sequence[str], unit: str, size: int) -> "Subwords":
-        """About `size` pieces: fewer if the texts have no more, and more if their characters need it."""
+    def learn(cls, texts: Sequence[str], unit: str, size: int, tags: Iterable[str] = ()) -> "Subwords":
+        """About `size` pieces: fewer if the texts have no more, and more if their characters need it.
+
+        `tags` are further pieces, which no text is spelt with.
+        """
+        tags = list(tags)
         lines = [line.decode() for line in cleaned(as_tensor(texts)).numpy().tolist()]
         characters = Counter(chain.from_iterable(lines))
-        fixed = END + 1 + _BYTES + len(characters) + 1
+        fixed = END + 1 + len(tags) + _BYTES + len(characters) + 1
         size = max(size, fixed + _LEAST_MERGES)
         words: list[str] = []
         if unit == "word":  # GNMT's mixed model: whole frequent words, and the others spelt out
@@ -109,6 +114,7 @@ class Subwords:
             model_type="bpe" if unit == "subword" else "char",
             vocab_size=size,
             user_defined_symbols=words,
+            control_symbols=tags,
             hard_vocab_limit=False,
             byte_fallback=True,
             character_coverage=0.9999,
@@ -119,17 +125,17 @@ class Subwords:
 
     def unwritable(self) -> np.ndarray:
         """bool [pieces]: those that no cleaned text has."""
-        never = {"<unk>", "<s>", *(f"<0x{byte:02X}>" for byte in [*range(0x21), 0x7F])}
+        never = {"<unk>", "<s>", *self._tags, *(f"<0x{byte:02X}>" for byte in [*range(0x21), 0x7F])}
         return np.array([piece in never for piece in self.pieces])
 
     def encode(self, texts: tf.Tensor) -> Pieces:
         ids = self._tokenizer.tokenize(cleaned(texts))
         return Pieces(ids.flat_values, tf.cast(ids.row_lengths(), tf.int32))
 
-    def encode_all(self, texts: Iterable[str]) -> Pieces:
-        """`encode` for at least one Python string, as arrays."""
-        parts = ([part.numpy() for part in self.encode(as_tensor(chunk))] for chunk in chunks(texts))
-        return Pieces(*map(np.concatenate, zip(*parts, strict=True)))
+    def encode_all(self, texts: Iterable[str], encode: Callable[[tf.Tensor], Pieces] | None = None) -> Pieces:
+        """`encode`, or another form of it, for at least one Python string, as arrays."""
+        tensors = map(encode or self.encode, map(as_tensor, chunks(texts)))
+        return Pieces(*map(np.concatenate, zip(*tensors, strict=True)))
 
     def decode(self, pieces: Pieces) -> tf.Tensor:
         ragged = tf.RaggedTensor.from_row_lengths(

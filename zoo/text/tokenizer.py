@@ -12,6 +12,8 @@ import tensorflow as tf
 import tensorflow_text
 
 from wordzoo import segments
+from wordzoo.errors import UserError
+from wordzoo.text import limits
 
 BREAK = "¶"  # the token for <br /> or a blank line
 UNKNOWN_WORD = "<unk>"  # as tokenised corpora and samples spell it
@@ -115,10 +117,21 @@ def as_tensor(texts: Iterable[str | bytes]) -> tf.Tensor:
 
 
 def chunks(texts: Iterable[str], characters: int = CHUNK_CHARACTERS) -> Iterator[list[str]]:
-    """Consecutive lists of texts of about the given size, so that memory does not follow the input's."""
+    """Consecutive lists of texts of about the given size, so that memory does not follow the input's.
+
+    A text of that size stands alone, and one past the limits is refused.
+    """
     chunk: list[str] = []
     size = 0
-    for text in texts:
+    for number, text in enumerate(texts, 1):
+        if 4 * len(text) > limits.TOKEN_BYTES:
+            try:
+                limits.within_limits(as_tensor([text]))
+            except UserError as error:
+                raise UserError(f"Text {number:,} is refused. {error}") from None
+        if chunk and len(text) >= characters:
+            yield chunk
+            chunk = []
         chunk.append(text)
         size += len(text) + 32
         if size >= characters:

@@ -1,6 +1,6 @@
 """What a task gives the runner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -38,6 +38,16 @@ class CarryingJob(Protocol):
     """A `Job` that hands a state from step to step. `loss` also gives its rows of it, among zeros."""
 
     carried: tf.Variable
+
+
+@runtime_checkable
+class RoutingJob(Protocol):
+    """A `Job` whose batches go through one of several networks, and update that one's weights only."""
+
+    routes: list[Callable[[Any], Any]]  # each network's `loss`
+
+    def route_of(self, rows: np.ndarray) -> int:
+        """The network of a batch."""
 
 
 class UpdateJob(Protocol):

@@ -81,7 +81,9 @@ class Optimizer:
                     pace * self._settings.peak_rate(),
                 )
         decay = tf.minimum(self._settings.averaging, step / (step + 9))  # early weights fade quickly
-        for weight, average in zip(self._averaged, self._averages, strict=True):
+        for weight, average, gradient in zip(self._averaged, self._averages, gradients, strict=False):
+            if gradient is None:
+                continue
             latest, mean = (
                 tf.raw_ops.ReadVariableOp(resource=variable.handle, dtype=tf.float32)
                 for variable in (weight.value, average)

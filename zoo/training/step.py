@@ -1,5 +1,7 @@
 """One exact training step on any number of replicas."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import tensorflow as tf
 
 from wordzoo.layers import execution
 from wordzoo.training.cluster import Cluster
-from wordzoo.training.job import CarryingJob, Job
+from wordzoo.training.job import CarryingJob, Job, RoutingJob
 from wordzoo.training.optimizer import Gradient, Optimizer
 
 
@@ -36,9 +38,13 @@ class Step:
             cluster.local_replicas
         )
         with cluster.placed():
-            self.graph = tf.function(self._all_replicas, autograph=False).get_concrete_function(
-                *tf.nest.flatten(self._spec)
-            )
+            self.graphs = [
+                tf.function(partial(self._all_replicas, loss), autograph=False).get_concrete_function(
+                    *tf.nest.flatten(self._spec)
+                )
+                for loss in (job.routes if isinstance(job, RoutingJob) else [job.loss])
+            ]
+        self._route_of = job.route_of if isinstance(job, RoutingJob) else lambda rows: 0
 
     def __call__(self, rows: np.ndarray, number: int, pace: float) -> tf.Tensor:
         """Update the weights and return the batch's mean loss. `number` counts from 1."""
@@ -52,19 +58,20 @@ class Step:
                 [self._job.batch(shard if len(shard) else rows[:1]) for shard in shards]
             )
             inputs.append(np.array([number, pace, *(factor * bool(len(shard)) for shard in shards)]))
+        graph = self.graphs[self._route_of(rows)]
         with self._cluster.placed():
             # The public call checks the arguments against the signature, which costs a tenth of a small step.
-            return self.graph._call_flat(list(map(tf.constant, inputs)), self.graph.captured_inputs)
+            return graph._call_flat(list(map(tf.constant, inputs)), graph.captured_inputs)
 
-    def _all_replicas(self, *flat: tf.Tensor) -> tf.Tensor:
+    def _all_replicas(self, loss: Callable[[Any], Any], *flat: tf.Tensor) -> tf.Tensor:
         inputs, strategy = tf.nest.pack_sequence_as(self._spec, flat), self._cluster.strategy
         if self._cluster.replicas == 1:
-            return self._replica(*inputs[0])
+            return self._replica(loss, *inputs[0])
         remaining = iter(inputs)
         spread = strategy.experimental_distribute_values_from_function(lambda _: next(remaining))
-        return strategy.experimental_local_results(strategy.run(self._replica, spread))[0]
+        return strategy.experimental_local_results(strategy.run(partial(self._replica, loss), spread))[0]
 
-    def _replica(self, batches: list[Any], numbers: tf.Tensor) -> tf.Tensor:
+    def _replica(self, loss_of: Callable[[Any], Any], batches: list[Any], numbers: tf.Tensor) -> tf.Tensor:
         context = tf.distribute.get_replica_context()
         self._reseed(tf.cast(numbers[0], tf.int64), tf.cast(context.replica_id_in_sync_group, tf.int64))
         number, pace, *factors = tf.unstack(tf.cast(numbers, tf.float32))
@@ -81,7 +88,7 @@ class Step:
                 execution.tracing(bfloat16=self._bfloat16),
                 tf.GradientTape() as tape,
             ):
-                loss, *states = tf.nest.flatten(self._job.loss(tf.nest.map_structure(tf.identity, batch)))
+                loss, *states = tf.nest.flatten(loss_of(tf.nest.map_structure(tf.identity, batch)))
                 losses.append(loss * factor)
             carried += [state * tf.sign(factor) for state in states]
             parts.append(tape.gradient(losses[-1], variables))

@@ -10,6 +10,7 @@ from wordzoo import catalogue
 from wordzoo.errors import UserError
 from wordzoo.settings import Settings
 from wordzoo.text.subwords import Pieces
+from wordzoo.translation.routed import Routed
 from wordzoo.translation.search import Decoder
 from wordzoo.translation.translator import Translator
 
@@ -22,21 +23,17 @@ class Ensemble(Translator):
     ) -> None:
         super().__init__(settings, **kwargs)
         self.members = [member if isinstance(member, Translator) else _rebuilt(member) for member in members]
+        if any(isinstance(member, Routed) for member in self.members):
+            raise UserError("A model with a network for each direction cannot join an ensemble.")
         first = self.members[0]
         self.source_vocabulary, self.target_vocabulary = first.source_vocabulary, first.target_vocabulary
-        self.languages, self.has_attention = (
-            first.languages,
-            any(member.has_attention for member in self.members),
-        )
-        if (
-            len(
-                {
-                    (tuple(own.source_vocabulary.pieces), tuple(own.target_vocabulary.pieces))
-                    for own in self.members
-                }
-            )
-            > 1
-        ):
+        self.languages, self.directions = first.languages, first.directions
+        self.has_attention = any(member.has_attention for member in self.members)
+        readings = {
+            (tuple(own.source_vocabulary.pieces), tuple(own.target_vocabulary.pieces), own.sources)
+            for own in self.members
+        }
+        if len(readings) > 1:
             raise UserError(
                 "The models of an ensemble need one vocabulary: train them on the same data, "
                 "with the same vocabulary settings and --split_seed."
@@ -66,10 +63,7 @@ class Ensemble(Translator):
         return self.members[0].length_limits(lengths)
 
     def get_config(self) -> dict[str, Any]:
-        members = [
-            {"model": catalogue.name_of(type(own)), "config": own.get_config()} for own in self.members
-        ]
-        return super().get_config() | {"members": members}
+        return super().get_config() | {"members": list(map(catalogue.described, self.members))}
 
 
 def _rebuilt(member: Mapping[str, Any]) -> Translator:

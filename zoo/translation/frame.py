@@ -13,8 +13,9 @@ from wordzoo.layers.softmax import smoothed_losses
 from wordzoo.layers.stepwise import RecurrentStep, StepDropout
 from wordzoo.settings import Settings
 from wordzoo.text.subwords import END, START, Pieces, Subwords
-from wordzoo.translation.search import GROUP, Decoder
+from wordzoo.translation.search import GROUP, Decoder, any_rows
 from wordzoo.translation.settings import TranslationSettings
+from wordzoo.translation.sources import Asked, pieces_of
 from wordzoo.translation.translator import Translator
 
 _SPARE_PIECES = 10  # that any translation may have beyond its share
@@ -38,7 +39,8 @@ class Stepped(NamedTuple):
 class EncoderDecoder(Translator):
     """A paper gives `build_layers`, which sets `bottom`, then `encode` and `step`.
 
-    `length_ratio` bounds a translation's pieces for each piece of the source.
+    `length_ratio` bounds a translation's pieces for each piece of the source. With `directions`, a tag
+    closes each source, and names the language to write.
     """
 
     settings_class: ClassVar[type[Settings]] = TranslationSettings
@@ -47,14 +49,15 @@ class EncoderDecoder(Translator):
 
     def __init__(
         self,
-        vocabularies: Sequence[str],
+        vocabularies: Sequence[str | Subwords],
         length_ratio: float = 2.0,
         languages: Sequence[str] = ("", ""),
         settings: Settings | Mapping[str, Any] | None = None,
+        directions: Sequence[Sequence[str]] = (),
         **kwargs: Any,
     ) -> None:
         super().__init__(settings, **kwargs)
-        self.take_languages(vocabularies, languages)
+        self.take_languages(vocabularies, languages, directions)
         self.length_ratio = length_ratio
         self.searching()  # refuses a search that this model cannot do
         self.target_embedding = self._embedding(self.target_vocabulary)
@@ -64,7 +67,8 @@ class EncoderDecoder(Translator):
         self.seeds = keras.random.SeedGenerator()
         self.build_layers()
         empty = Pieces(tf.zeros([0], tf.int32), tf.zeros([1], tf.int32))
-        width = self._unrolled(empty, empty, False)[0].shape[1]  # builds every layer
+        nothing = pieces_of(self.source_vocabulary, tf.constant([""]), self.sources)
+        width = self._unrolled(nothing, empty, False)[0].shape[1]  # builds every layer
         pieces = len(self.target_vocabulary)
         if not self.settings.tied:
             self.output_vectors = self.add_weight((pieces, width), "glorot_uniform", name="output_vectors")
@@ -98,10 +102,21 @@ class EncoderDecoder(Translator):
         """The output layer's input, from the steps' features and the previous pieces' vectors."""
         return features
 
-    def start_from_counts(self, targets: Pieces) -> None:
+    def parts(self) -> list[str]:
+        """The attributes that hold a layer or a weight."""
+        held = (keras.layers.Layer, keras.Variable)
+        return [name for name, part in vars(self).items() if isinstance(part, held)]
+
+    def share(self, name: str, part: Any) -> None:
+        """Use another network's layer or weight, and forget one's own."""
+        if getattr(self, name) is not part:
+            self._tracker.untrack(getattr(self, name))
+            setattr(self, name, part)
+
+    def start_from_counts(self, ids: np.ndarray, lengths: np.ndarray) -> None:
         """Otherwise the first steps drive the hidden units to saturation, just to stand in for the bias."""
-        counts = np.bincount(targets.ids, minlength=len(self.target_vocabulary)) + 0.1
-        counts[END] += len(targets.lengths)
+        counts = np.bincount(ids, minlength=len(self.target_vocabulary)) + 0.1
+        counts[END] += len(lengths)
         self.output_bias.assign(np.log(counts / counts.sum()))
 
     def _embedded(self, embedding: WordEmbedding, pieces: Pieces, training: bool) -> Packed:
@@ -146,12 +161,11 @@ class EncoderDecoder(Translator):
         histories = [
             tf.TensorArray(tf.float32, steps) for _ in range(1 + (self.has_attention and not training))
         ]
-        shapes = tf.nest.map_structure(lambda part: tf.TensorShape([None, *part.shape[1:]]), state)
         _, _, (features, *attention) = tf.while_loop(
             lambda step, *_: step < steps,
             advance,
             (0, state, histories),
-            shape_invariants=(tf.TensorShape([]), shapes, [None] * len(histories)),
+            shape_invariants=(tf.TensorShape([]), any_rows(state), [None] * len(histories)),
         )
         pair = segments.ids(target.lengths + 1)
         real = segments.steps(target.lengths + 1, pair) * count + pair
@@ -189,21 +203,17 @@ class EncoderDecoder(Translator):
         return tf.gather(self._softmax()(outputs), target.ended().ids, batch_dims=1), attention
 
     def length_limits(self, lengths: tf.Tensor) -> tf.Tensor:
-        return tf.cast(self.length_ratio * tf.cast(lengths, tf.float32), tf.int32) + _SPARE_PIECES
+        share = self.length_ratio / self.sources
+        return tf.cast(share * tf.cast(lengths, tf.float32), tf.int32) + _SPARE_PIECES
 
-    # Keras
-
-    def call(self, inputs: Any, training: bool = False) -> tf.Tensor:
-        """Translations of texts. For (texts, translations), each pair's loss, which `fit` then minimises."""
-        if not isinstance(inputs, tuple | list):
-            return super().call(inputs)
-        source = self.source_vocabulary.encode(tf.reshape(inputs[0], [-1]))
-        target = self.target_vocabulary.encode(tf.reshape(inputs[1], [-1]))
+    def pair_losses(self, texts: tf.Tensor, translations: tf.Tensor, asked: Asked, training: bool) -> Any:
+        source, target = self.source_of(texts, asked), self.target_vocabulary.encode(translations)
         smoothing = self.settings.label_smoothing if training else 0.0
         weights = tf.tile([[1 - smoothing, smoothing]], [tf.size(target.lengths), 1])
         losses = self.piece_losses(source, target, weights, training)
-        self.add_loss(tf.reduce_mean(losses))
-        return tf.math.segment_sum(losses, segments.ids(target.lengths + 1))
+        return tf.math.segment_sum(losses, segments.ids(target.lengths + 1)), target.lengths + 1
+
+    # Keras
 
     def get_config(self) -> dict[str, Any]:
         joint = self.source_vocabulary is self.target_vocabulary
@@ -211,4 +221,5 @@ class EncoderDecoder(Translator):
             "vocabularies": [self.source_vocabulary.model, self.target_vocabulary.model][joint:],
             "length_ratio": self.length_ratio,
             "languages": list(self.languages),
+            **({"directions": list(map(list, self.directions))} if self.directions else {}),
         }

@@ -7,14 +7,17 @@ import tensorflow as tf
 
 from wordzoo import segments
 from wordzoo.parts import in_parts
+from wordzoo.refusals import checked
+from wordzoo.text.limits import paddable
 from wordzoo.text.paragraphs import Lines, sentences_of
 from wordzoo.text.subwords import Pieces, Subwords
 from wordzoo.translation.search import Search, search
+from wordzoo.translation.sources import Asked, Source
 
 Outputs = dict[str, tf.Tensor]
 
 MAX_PIECES = 1024  # a longer sentence continues as a new one; a longer text cannot be scored or aligned
-TOO_LONG = f"A text to score or align can have at most {MAX_PIECES} pieces; give its sentences one by one."
+TOO_LONG = f"A text to score, align or read from several sources can have at most {MAX_PIECES} pieces."
 
 _PART_PIECES = 2000  # times the beam, computed together
 
@@ -40,11 +43,11 @@ def _by_cost(
     return [tf.ensure_shape(tensor, spec.shape) for tensor, spec in zip(joined, specs, strict=True)]
 
 
-def _pair_costs(source: Pieces, target: Pieces) -> tf.Tensor:
+def _pair_costs(source: Source, target: Pieces) -> tf.Tensor:
     return 2 * tf.maximum(source.lengths, target.lengths) + 2
 
 
-def log_probs(model: Any, source: Pieces, target: Pieces) -> tf.Tensor:
+def log_probs(model: Any, source: Source, target: Pieces) -> tf.Tensor:
     """log p(target, END | source) for each pair."""
 
     def compute(rows: tf.Tensor) -> list[tf.Tensor]:
@@ -54,21 +57,25 @@ def log_probs(model: Any, source: Pieces, target: Pieces) -> tf.Tensor:
     return _by_cost(_pair_costs(source, target), compute, [tf.TensorSpec([None])])[0]
 
 
-def _sentences(model: Any, lines: tf.Tensor) -> tuple[Pieces, tf.Tensor, tf.Tensor]:
-    """Pieces, text and line of each sentence that has any pieces."""
-    sentences, owners = sentences_of(lines)
+def _sentences(model: Any, texts: tf.Tensor, asked: Asked) -> tuple[Lines, Source, tf.Tensor, tf.Tensor]:
+    """The lines; and the pieces, text and line of each sentence that has any pieces."""
+    if model.sources > 1:  # nothing says which of their sentences belong together
+        source = model.source_of(texts, asked)
+        source = checked(source, source.lengths <= MAX_PIECES, TOO_LONG)
+        kept = tf.cast(tf.where(source.lengths >= model.sources)[:, 0], tf.int32)
+        return Lines(texts, tf.ones_like(source.lengths)), source.take(kept), tf.gather(texts, kept), kept
+    lines = Lines.of(texts)
+    sentences, owners = sentences_of(lines.texts)
     pieces = model.source_vocabulary.encode(sentences)
     sentence = segments.ids(pieces.lengths)
     starts = tf.equal(segments.steps(pieces.lengths, sentence) % MAX_PIECES, 0)
     kept = tf.gather_nd(sentence, tf.where(starts))
-    return (
-        Pieces(pieces.ids, segments.run_lengths(starts)),
-        tf.gather(sentences, kept),
-        tf.gather(owners, kept),
-    )
+    line = tf.gather(owners, kept)
+    ends = tf.gather(model.ends_for(asked), tf.gather(segments.ids(lines.counts), line))
+    return lines, Source(pieces.ids, segments.run_lengths(starts), ends), tf.gather(sentences, kept), line
 
 
-def _best(model: Any, source: Pieces, options: Search, keys: tf.Tensor, ranks: tf.Tensor) -> list[tf.Tensor]:
+def _best(model: Any, source: Source, options: Search, keys: tf.Tensor, ranks: tf.Tensor) -> list[tf.Tensor]:
     """The first `ranks` translations: text, log p, truncated, found, and spelt as `encode` would."""
     vocabulary, decoder = model.target_vocabulary, model.decoder()
 
@@ -91,10 +98,12 @@ def _best(model: Any, source: Pieces, options: Search, keys: tf.Tensor, ranks: t
     return [tf.reshape(result, [-1, ranks]) for result in results]
 
 
-def translate(model: Any, texts: tf.Tensor, seeds: tf.Tensor, options: Search, ranks: tf.Tensor) -> Outputs:
+def translate(
+    model: Any, asked: Asked, texts: tf.Tensor, seeds: tf.Tensor, options: Search, ranks: tf.Tensor
+) -> Outputs:
     """Up to `ranks` distinct translations of each text. The k-th joins each sentence's k-th, or its first."""
-    lines = Lines.of(tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8"))
-    source, sentences, line = _sentences(model, lines.texts)
+    valid = tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8")
+    lines, source, sentences, line = _sentences(model, valid, asked)
     text, count = tf.gather(segments.ids(lines.counts), line), tf.size(texts)
     place = segments.steps(segments.counts(text, count), text)
     sentence_keys = tf.as_string(tf.strings.to_hash_bucket_fast(sentences, 1 << 62))
@@ -125,20 +134,20 @@ def translate(model: Any, texts: tf.Tensor, seeds: tf.Tensor, options: Search, r
     return outputs | {"count": tf.ensure_shape(counts, [None])}
 
 
-def _checked_pieces(model: Any, texts: tf.Tensor, translations: tf.Tensor) -> tuple[Pieces, Pieces]:
-    source, target = model.source_vocabulary.encode(texts), model.target_vocabulary.encode(translations)
-    fits = tf.reduce_all(tf.maximum(source.lengths, target.lengths) <= MAX_PIECES)
-    with tf.control_dependencies([tf.Assert(fits, [TOO_LONG])]):
-        return tf.nest.map_structure(tf.identity, (source, target))
+def _checked_pieces(
+    model: Any, asked: Asked, texts: tf.Tensor, translations: tf.Tensor
+) -> tuple[Any, Pieces]:
+    source, target = model.source_of(texts, asked), model.target_vocabulary.encode(translations)
+    return checked((source, target), tf.maximum(source.lengths, target.lengths) <= MAX_PIECES, TOO_LONG)
 
 
-def score(model: Any, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
+def score(model: Any, asked: Asked, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
     """Each pair as one sentence. `length` counts the target's pieces, END included."""
-    source, target = _checked_pieces(model, texts, translations)
+    source, target = _checked_pieces(model, asked, texts, translations)
     return {"score": log_probs(model, source, target), "length": tf.ensure_shape(target.lengths + 1, [None])}
 
 
-def _words(vocabulary: Subwords, pieces: Pieces) -> tuple[tf.Tensor, tf.Tensor, Pieces]:
+def _words(vocabulary: Subwords, pieces: Pieces | Source) -> tuple[tf.Tensor, tf.Tensor, Pieces]:
     """The words [texts, words], their count, and in place of each piece's id the number of its word."""
     starts, owners = vocabulary.word_starts(pieces), segments.ids(pieces.lengths)
     flags = tf.cast(starts, tf.int32)
@@ -149,9 +158,13 @@ def _words(vocabulary: Subwords, pieces: Pieces) -> tuple[tf.Tensor, tf.Tensor, 
     return tf.ensure_shape(grid, [None, None]), counts, Pieces(numbers, pieces.lengths)
 
 
-def align(model: Any, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
+def align(model: Any, asked: Asked, texts: tf.Tensor, translations: tf.Tensor) -> Outputs:
     """Attention [texts, target words, source words]: the mean over target pieces, the sum over source's."""
-    source, target = _checked_pieces(model, texts, translations)
+    source, target = _checked_pieces(model, asked, texts, translations)
+    with tf.control_dependencies(
+        [paddable(source.lengths * tf.reduce_max(tf.pad(target.lengths, [[0, 1]])))]
+    ):
+        source = tf.nest.map_structure(tf.identity, source)
     source_words, source_count, source_numbers = _words(model.source_vocabulary, source)
     target_words, target_count, target_numbers = _words(model.target_vocabulary, target)
 

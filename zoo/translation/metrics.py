@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any
 
 import sacrebleu
@@ -32,6 +33,24 @@ def scores(translations: list[str], pairs: Pairs) -> dict[str, Any]:
     return scored(translations) | {
         "baseline": {"name": "copying the source", **scored(pairs.sources)},
         "signatures": {name: str(own.get_signature()) for name, own in scorers.items()},
+    }
+
+
+def over_directions(found: dict[str, dict[str, Any]], sizes: Iterable[int]) -> dict[str, Any]:
+    """Means in which each direction weighs the same, with the directions' own scores under `by`."""
+
+    def means(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+        numbers = [name for name, value in rows[0].items() if isinstance(value, float)]
+        return rows[0] | {name: fmean(row[name] for row in rows) for name in numbers}
+
+    rows = list(found.values())
+    return means(rows) | {
+        "baseline": means([row["baseline"] for row in rows]),
+        "truncated": sum(row["truncated"] for row in rows),
+        "by": {
+            direction: {"texts": size, **{name: row[name] for name in METRICS}}
+            for (direction, row), size in zip(found.items(), sizes, strict=True)
+        },
     }
 
 

@@ -9,8 +9,9 @@ from wordzoo.text.subwords import Pieces
 from wordzoo.text.tokenizer import as_tensor
 from wordzoo.translation import metrics
 from wordzoo.translation.frame import EncoderDecoder
-from wordzoo.translation.job import PIECES_SPEC, Batch, Lesson, TranslationJob
+from wordzoo.translation.job import SOURCE_SPEC, Batch, Lesson, TranslationJob
 from wordzoo.translation.search import Search, search
+from wordzoo.translation.sources import Source
 
 
 class RefinementJob(TranslationJob):
@@ -19,12 +20,12 @@ class RefinementJob(TranslationJob):
     def __init__(self, model: EncoderDecoder, lesson: Lesson) -> None:
         super().__init__(model, lesson)
 
-        def draw(source: Pieces, keys: tf.Tensor) -> Pieces:
+        def draw(source: Source, keys: tf.Tensor) -> Pieces:
             sampling = Search(tf.constant(1), 0.0, 0.0, tf.constant(1.0))
             drawn = search(model, model.decoder(), source, sampling, keys)
             return Pieces.from_padded(drawn.ids[:, 0], drawn.lengths[:, 0])
 
-        self._draw = tf.function(draw, [PIECES_SPEC, tf.TensorSpec([None], tf.string)], autograph=False)
+        self._draw = tf.function(draw, [SOURCE_SPEC, tf.TensorSpec([None], tf.string)], autograph=False)
 
     def batch(self, rows: np.ndarray) -> Batch:
         given, settings = super().batch(rows), self.model.settings

@@ -68,7 +68,7 @@ def _true_at(flags: tf.Tensor) -> tf.Tensor:
     return tf.cast(tf.reshape(tf.where(flags), [-1]), tf.int32)
 
 
-def _free(nest: Any) -> Any:
+def any_rows(nest: Any) -> Any:
     """A loop's shape invariants: the rows can change, and so can the width of a history."""
     shapes = tf.nest.map_structure(lambda tensor: tf.TensorShape([None, *tensor.shape[1:]]), nest)
     return shapes._replace(history=tf.TensorShape([None, None])) if isinstance(nest, _Beams) else shapes
@@ -137,7 +137,7 @@ def _advanced(
         lambda _, __, pieces: ~tf.reduce_any(_done(pieces, by_sentence)),
         extend,
         (step, beams, beams.history[:, -1]),
-        shape_invariants=(step.shape, _free(beams), tf.TensorShape([None])),
+        shape_invariants=(step.shape, any_rows(beams), tf.TensorShape([None])),
     )[:2]
 
 
@@ -179,7 +179,7 @@ def search(model: Any, decoder: Decoder, source: Pieces, options: Search, keys: 
         lambda _, sources, *__: tf.size(sources.numbers) > 0,
         retire_next,
         (tf.constant(0), *loop),
-        shape_invariants=(tf.TensorShape([]), *map(_free, loop)),
+        shape_invariants=(tf.TensorShape([]), *map(any_rows, loop)),
     )
     return _ranked(ids, log_probs, coverage, limits, options, model.has_attention)
 

@@ -43,20 +43,29 @@ class StackedTranslator(EncoderDecoder):
     """Two equal stacks. Each decoder layer starts from the last state of its encoder layer."""
 
     def build_stacks(self, context: int = 0) -> None:
+        self.encoder = self.make_encoder()
+        self.build_decoder(context)
+
+    def make_encoder(self) -> list[Recurrent]:
         settings, both = self.settings, self.settings.reading == "both"
         if both and settings.units % 2:
             raise UserError("To read both ways, units must be even.")
-        self.encoder = [
+        return [
             Recurrent(settings.units // (1 + both), settings.cell, both, settings.reading == "reversed")
             for _ in range(settings.depth)
         ]
-        self.bottom = RecurrentStep(settings.units, settings.cell, settings.dimensions, context)
-        self.upper = [RecurrentStep(settings.units, settings.cell, settings.units) for _ in self.encoder[1:]]
 
-    def encode_stack(self, source: Packed, training: bool) -> tuple[Packed, list[Any]]:
+    def build_decoder(self, context: int) -> None:
+        settings = self.settings
+        self.bottom = RecurrentStep(settings.units, settings.cell, settings.dimensions, context)
+        self.upper = [
+            RecurrentStep(settings.units, settings.cell, settings.units) for _ in range(1, settings.depth)
+        ]
+
+    def encode_stack(self, source: Packed, training: bool, encoder: Any = None) -> tuple[Packed, list[Any]]:
         """The top layer's states, and each layer's last."""
         last_states: list[Any] = []
-        for layer in self.encoder:
+        for layer in encoder or self.encoder:
             if last_states:
                 source = source.holding(self.dropout(source.values, training=training))
             source, last = built(layer, source).with_last_state(source)

@@ -25,7 +25,7 @@ class SearchSettings(Settings):
 @dataclass(frozen=True)
 class TranslationSettings(SearchSettings, GradientSettings):
     WITH_MINUTES: ClassVar[dict[str, Any]] = {"epochs": 100}
-    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("likelihood_weight",)
+    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("likelihood_weight", "size_power")
 
     epochs: int = 20  # passes over the training data; 100 with --minutes
     min_steps: int = 1000
@@ -36,6 +36,7 @@ class TranslationSettings(SearchSettings, GradientSettings):
     clip_norm: float = 1.0
     patience: int = 0
     averaging: float = 0.99
+    size_power: float = 0.3  # of several directions, each is drawn as its size to this power; 0 for equally
 
     vocabulary: Literal["subword", "word", "character"] = "subword"  # rare words are spelt out in all three
     pieces: int = 6000  # in a vocabulary

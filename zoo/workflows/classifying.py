@@ -4,20 +4,22 @@ import json
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
+
+import numpy as np
 
 from wordzoo.classification.job import Lesson, chosen_metric, class_weights_of
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.classification.targets import targets_of
-from wordzoo.datasets import Corpus, ReadOptions, read_corpus, read_labelled
+from wordzoo.datasets import Corpus, ReadOptions, read_corpus, splits_of
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.text.languages import marked
 from wordzoo.training.loop import Plan
 from wordzoo.workflows import auto
 from wordzoo.workflows.fitting import fit
-from wordzoo.workflows.sources import by_language, in_languages
+from wordzoo.workflows.sources import by_language, labelled_parts
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.study import Study
 from wordzoo.workflows.transferring import transfer
@@ -53,25 +55,25 @@ class ClassifierStudy(Study):
             )
 
     def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Examples, ReadOptions]:
-        if not self.languages:
-            return read_labelled(source, options, split)
-        examples, read = read_labelled(source, replace(options, keeps_unlabelled=self.transfers), split)
-        return in_languages(examples, options.language, self.languages), read
+        return labelled_parts(
+            source, replace(options, keeps_unlabelled=self.transfers), split, self.languages
+        )
 
     @cached_property
     def unlabelled(self) -> Iterable[str]:
         if not self.transfers:
             return super().unlabelled
         reading, rows = self.options.reading, self.examples.unlabelled
-        texts = [] if not rows else in_languages(rows, None, self.languages).texts
+        texts = list(rows.texts) if rows else []
         plain = ReadOptions(
             encoding=reading.encoding, manual_dir=reading.manual_dir, preferred_text=reading.text_column
         )
         for language, sources in by_language(self.options.unlabelled, "--unlabelled", "").items():
-            for source in sources:
-                texts += marked(
-                    [text for text in read_corpus(source, plain) if text.strip()], language, self.languages
-                )
+            own = [text for source in sources for text in read_corpus(source, plain) if text.strip()]
+            # A named set can repeat test texts among its training texts.
+            tests = (read_corpus(source, plain, "test") for source in sources if "test" in splits_of(source))
+            unseen = ~np.isin(fingerprints(own), fingerprints(chain(*tests)))
+            texts += marked(list(compress(own, unseen)), language, self.languages)
         return texts
 
     def contents(self, examples: Examples) -> Iterable[str]:

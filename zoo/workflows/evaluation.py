@@ -12,11 +12,8 @@ from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import (
     ReadOptions,
     read_corpus,
-    read_examples,
-    read_pairs,
     read_tagged,
     read_word_tests,
-    splits_of,
 )
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
@@ -29,11 +26,12 @@ from wordzoo.workflows.loading import model_or_vectors
 from wordzoo.workflows.modelling import passages
 from wordzoo.workflows.options import read_options
 from wordzoo.workflows.pages import write_evaluation
-from wordzoo.workflows.sources import in_languages, language_of, named_pairs
+from wordzoo.workflows.sources import labelled_parts, language_of, named_pairs
 from wordzoo.workflows.splits import fingerprints
-from wordzoo.workflows.translating import check_direction
+from wordzoo.workflows.translating import check_direction, read_translations
 
 _MOST_SECTIONS = 1000
+_MAIN_SCORES = ("bleu", "f1", "micro_f1", "accuracy", "p_at_1", "retrieval", "spearman", "mse", "perplexity")
 
 _log = logging.getLogger("wordzoo")
 
@@ -51,16 +49,15 @@ def as_trained(options: ReadOptions, model: Any) -> ReadOptions:
 
 def pairs_for(model: Any, data: Any, options: ReadOptions) -> Pairs:
     """Read in the model's own direction; of a named set, the test split."""
-    pairs = read_pairs(data, as_trained(options, model), "test")[0]
+    pairs = read_translations(data, as_trained(options, model), "test", model.sources > 1)[0]
     check_direction(pairs, model.languages)
     return pairs
 
 
-def _test_examples(model: Any, data: Any, options: ReadOptions) -> Examples:
-    splits = splits_of(data)
-    if splits and "test" not in splits:
-        raise UserError(f"The set {data} has no test split; score it with wordzoo train --folds=10.")
-    return read_examples(data, as_trained(options, model), "test")
+def main_score(scores: dict[str, Any]) -> tuple[str, int]:
+    """The name of the score that sums a model up, and 1 if higher is better, or else -1."""
+    name = next(name for name in _MAIN_SCORES if isinstance(scores.get(name), float))
+    return name, -1 if name in ("mse", "perplexity") else 1
 
 
 def _report(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> dict[str, Any]:
@@ -143,8 +140,8 @@ def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[st
         return model.score(
             passages(read_corpus(data, as_trained(read_options(options), model), "test"), model)
         )
-    examples = _test_examples(model, data, read_options(options))
-    outputs = model.outputs_for(in_languages(examples, options.get("language"), model.languages).texts)
+    examples = labelled_parts(data, as_trained(read_options(options), model), "test", model.languages)[0]
+    outputs = model.outputs_for(examples.texts)
     scores = _report(model, examples, outputs)
     if examples.sections is not None:
         scores["by"] = _by_section(model, examples, outputs)

@@ -67,6 +67,11 @@ def continued(model: Any, earlier: Any) -> Any:
     return model
 
 
+def resumed(earlier: Any, settings: Any) -> Any:
+    """`earlier` again, with other settings."""
+    return continued(type(earlier).from_config(earlier.get_config() | {"settings": settings}), earlier)
+
+
 def fit(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> Classifier:
     """A calibrated classifier, whose provenance holds its validation scores."""
     kind, settings = recipe.kind, recipe.settings

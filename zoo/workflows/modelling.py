@@ -9,7 +9,7 @@ from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.language.language_model import END_WORD, tokens_of_all
 from wordzoo.training.loop import Plan
-from wordzoo.workflows.fitting import continued, trained
+from wordzoo.workflows.fitting import resumed, trained
 from wordzoo.workflows.study import Study
 
 _PASSAGE_LINES = 200
@@ -52,7 +52,7 @@ class LanguageStudy(Study):
         def started() -> Any:
             if earlier is None:
                 return kind.start(words, settings, tokens)
-            return continued(kind.from_config(earlier.get_config() | {"settings": settings}), earlier)
+            return resumed(earlier, settings)
 
         if kind.is_solved(settings):
             model = started()

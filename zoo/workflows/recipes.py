@@ -9,17 +9,20 @@ from wordzoo.classification.classifier import Classifier
 from wordzoo.classification.neural import NeuralClassifier
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import is_parallel
+from wordzoo.datasets.several_sources import file_list
 from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
 from wordzoo.language.language_model import LanguageModel
 from wordzoo.tagging.tagger import Tagger
 from wordzoo.translation.frame import EncoderDecoder
+from wordzoo.translation.routed import Routed
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.loading import load, word_vectors_of
 from wordzoo.workflows.options import TrainOptions
+from wordzoo.workflows.sources import named_parts
 from wordzoo.workflows.starting import folded
 
-_TRAINABLE = (Classifier, EncoderDecoder, Embedder, LanguageModel, Tagger)
+_TRAINABLE = (Classifier, EncoderDecoder, Routed, Embedder, LanguageModel, Tagger)
 
 
 def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
@@ -30,10 +33,10 @@ def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
     aligns = isinstance(kind, type) and issubclass(kind, Aligned)  # its study reads vectors by language
     vectors = cache(lambda: None if options.vectors is None or aligns else word_vectors_of(options.vectors))
     if kind is None and earlier is None:
-        parallel = options.reading.target_language or is_parallel(data)
-        kind = catalogue.model_class(
-            "rnnsearch" if parallel else "dan" if getattr(vectors(), "languages", ()) else "auto"
-        )
+        first = (named_parts(data) or [(None, None)])[0][1]
+        name = "dan" if getattr(vectors(), "languages", ()) else "auto"
+        name = "rnnsearch" if options.reading.target_language or is_parallel(first) else name
+        kind = catalogue.model_class("multi_source" if len(file_list(data)) > 2 else name)
     kind = kind or type(earlier)
     if earlier is None and not (isinstance(kind, type) and issubclass(kind, _TRAINABLE)):
         raise UserError(
@@ -72,7 +75,7 @@ def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
     if hasattr(earlier, "location"):
         raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
     name = catalogue.name_of(type(earlier))
-    if not isinstance(earlier, NeuralClassifier | EncoderDecoder | LanguageModel | Tagger):
+    if not isinstance(earlier, NeuralClassifier | EncoderDecoder | Routed | LanguageModel | Tagger):
         raise UserError(
             f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."
         )

@@ -28,10 +28,14 @@ def fingerprints(texts: Iterable[str]) -> np.ndarray:
 
 def _units(examples: Rows) -> np.ndarray:
     """A number for each row, shared by the rows that must stay together."""
-    texts = np.unique(fingerprints(examples.texts), return_inverse=True)[1]
-    if examples.groups is None:
-        return texts
-    groups = np.unique(examples.groups, return_inverse=True)[1] + len(texts)
+    if isinstance(examples, Pairs) and examples.directions:  # a sentence recurs in other directions
+        both = np.unique(fingerprints(examples.sources + examples.targets), return_inverse=True)[1]
+        texts, groups = np.split(both, 2)
+    else:
+        texts = np.unique(fingerprints(examples.texts), return_inverse=True)[1]
+        if examples.groups is None:
+            return texts
+        groups = np.unique(examples.groups, return_inverse=True)[1] + len(texts)
     links = scipy.sparse.coo_matrix((np.ones(len(texts)), (texts, groups)), (2 * len(texts),) * 2)
     return np.unique(connected_components(links, directed=False)[1][texts], return_inverse=True)[1]
 

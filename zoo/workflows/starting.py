@@ -75,7 +75,8 @@ def start(
     kind: Any, settings: Any, lesson: Lesson, vectors: WordVectors | None, earlier: Any
 ) -> NeuralClassifier:
     def make(words: Sequence[str], **further: Any) -> NeuralClassifier:
-        return kind(words, lesson.targets, settings, **further)
+        taught = kind.taught_by(lesson.train.joined(lesson.valid), further.get("languages", ()))
+        return kind(words, lesson.targets, settings, **further, **taught)
 
     if earlier is not None and earlier.languages:
         model = _continued(make(earlier.vocabulary.words, languages=earlier.languages), earlier)

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import logging
 import math
-import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from wordzoo import catalogue
-from wordzoo.datasets import ReadOptions, entry_of, read_corpus, splits_of
+from wordzoo.datasets import ReadOptions, read_corpus, splits_of
 from wordzoo.errors import UserError
 from wordzoo.model import Provenance
 from wordzoo.text.tokenizer import UNKNOWN_WORD
@@ -23,6 +22,7 @@ from wordzoo.training.loop import Plan
 from wordzoo.workflows import run_folder, splits
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.options import TrainOptions
+from wordzoo.workflows.sources import named_parts, origin_of
 
 _log = logging.getLogger("wordzoo")
 
@@ -66,15 +66,14 @@ class Study:
                 options.reading, preferred_text=read.text_column, preferred_label=read.label_column
             )
             self.valid = self.read(valid, reading, "validation")[0]
-        entry = entry_of(data) if splits_of(data) else None
-        name, credit = (data, entry.credit) if entry else (_file_names(data), "")
-        self.origin = Provenance(name, credit, read.text_column, read.label_column, read.label_separator)
+        self.origin = Provenance(*origin_of(data), read.text_column, read.label_column, read.label_separator)
 
     def check_options(self) -> None:
         """Refuse, before any data is read, the options that the task has no use for."""
 
     def validation_source(self, data: Any, valid: Any) -> Any:
-        return data if valid is None and "validation" in splits_of(data) else valid
+        has_own = all("validation" in splits_of(own) for _, own in named_parts(data))
+        return data if valid is None and has_own else valid
 
     @cached_property
     def unlabelled(self) -> Iterable[str]:
@@ -157,14 +156,6 @@ class Study:
             identity[name] = getattr(self.options, name)
         with run_folder.claimed(Path(out), identity):
             yield Path(out)
-
-
-def _file_names(data: Any) -> str:
-    """Without their folders, which are no business of whoever gets the model."""
-    if not isinstance(data, str | os.PathLike):
-        return "data in memory"
-    paths = [data] if Path(data).exists() else str(data).split(",")
-    return ",".join(Path(path).name for path in paths)
 
 
 def _digest(texts: Iterable[str]) -> str:

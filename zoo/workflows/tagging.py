@@ -10,7 +10,7 @@ from wordzoo.errors import UserError
 from wordzoo.tagging.job import TaggingJob
 from wordzoo.text.tokenizer import fold
 from wordzoo.training.loop import Plan
-from wordzoo.workflows.fitting import continued, trained
+from wordzoo.workflows.fitting import resumed, trained
 from wordzoo.workflows.starting import with_words
 from wordzoo.workflows.study import Study
 
@@ -40,10 +40,7 @@ class TaggingStudy(Study):
                 )
             if new := set(tags) - set(recipe.earlier.tags):
                 raise UserError(f"--init_from has no tag {min(new)}, and a tagger's tags cannot change.")
-            return continued(
-                recipe.kind.from_config(recipe.earlier.get_config() | {"settings": recipe.settings}),
-                recipe.earlier,
-            )
+            return resumed(recipe.earlier, recipe.settings)
 
         model = trained(lambda: TaggingJob(started(), train, valid, language), self.cluster, plan)
         model.provenance.validation = model.score(valid, language)
