@@ -14,7 +14,7 @@ from wordzoo.errors import UserError
 from wordzoo.files import split_lines
 
 Links = frozenset[tuple[int, int]]  # positions of a source word and a target word, from 0
-_LINK = re.compile(r"(\d+)-(\d+)")
+_LINK = re.compile(r"(\d{1,9})-(\d{1,9})")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from wordzoo.datasets.table import Cell
 
 SAMPLED_ROWS = 2000
+LONGEST_CODE = 10_000
+LONGEST_NAME = 1000  # any cell may be tried as a name, however long
 
 
 def words(listed: str) -> frozenset[str]:
@@ -32,8 +34,8 @@ LABEL_NAMES = (
 USUAL_NAMES = frozenset().union(*TEXT_NAMES, *LABEL_NAMES, {"id"})
 MISSING_VALUES = frozenset({"", "na", "n/a", "nan", "null", "none", "-", "?"})
 _BOOKKEEPING_WORDS = words("id idx index uuid guid url link date time timestamp split fold unnamed")
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_CODE = re.compile(r"[!-~]*[\d/@_][!-~]*|[\d\s:/.,+TZ-]+")  # ids, addresses, numbers and dates
+_NUMBER = re.compile(r"[-+]?(\d++([.,]\d*+)?|[.,]\d++)([eE][-+]?\d++)?")
+_CODE = re.compile(r"(?=.*[\d/@_])[!-~]++|[\d\s:/.,+TZ-]++")  # ids, addresses, numbers and dates
 
 
 def is_number(cell: str) -> bool:
@@ -43,12 +45,12 @@ def is_number(cell: str) -> bool:
 
 def name_key(name: str) -> str:
     """A name without the differences of case and spacing that people do not mean."""
-    return "_".join(re.split(r"[\s_-]+", name.strip().casefold()))
+    return "_".join(re.split(r"[\s_-]+", name.strip()[:LONGEST_NAME].casefold()))
 
 
 def name_words(name: str) -> list[str]:
     """The words of `review_text`, `Review Text` or `reviewText`."""
-    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).replace(":", "").split("_")
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:LONGEST_NAME])).replace(":", "").split("_")
 
 
 def is_bookkeeping(name: str) -> bool:
@@ -74,7 +76,7 @@ class Profile:
         # An odd step does not lock on to labels that alternate.
         sample = column[:: len(column) // SAMPLED_ROWS | 1]
         cells = [cell if isinstance(cell, str) else " ".join(cell) for cell in sample if cell]
-        prose = sum(len(cell) for cell in cells if not _CODE.fullmatch(cell))
+        prose = sum(len(cell) for cell in cells if len(cell) > LONGEST_CODE or not _CODE.fullmatch(cell))
         opening = list(column[:20])
         return cls(
             filled=len(cells) / max(len(sample), 1),

@@ -1,6 +1,7 @@
 """Deciding which columns of a table hold the text and which the labels."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from wordzoo.datasets.clues import LABEL_NAMES, TEXT_NAMES, Profile, is_bookkeeping, name_key, name_words
 from wordzoo.datasets.languages import tag_of
@@ -46,7 +47,7 @@ def label_positions(table: Table, options: ReadOptions, texts: list[int]) -> lis
 def languages_in(table: Table, taken: list[int]) -> list[str] | None:
     """Each row's language, if a column is named for that."""
     found = known_positions(table, taken, ("language",), ("lang",))
-    return [tag_of(cell) for cell in table.texts(found)] if found else None
+    return list(map(cache(tag_of), table.texts(found))) if found else None
 
 
 def names_of(table: Table, positions: list[int]) -> tuple[str, ...]:

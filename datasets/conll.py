@@ -15,7 +15,7 @@ from wordzoo.files import format_suffix
 FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 FORM, UPOS, HEAD, RELATION = map(FIELDS.index, ("form", "upos", "head", "deprel"))
 Sentence = list[tuple[int, list[str]]]  # each word's line number and fields
-_WORD_ID = re.compile(r"\d+([-.]\d+)?")  # with an ending, a multiword range or an empty node
+_WORD_ID = re.compile(r"\d{1,9}([-.]\d+)?")  # with an ending, a multiword range or an empty node
 
 
 def annotated_files(source: Any) -> list[Path]:
@@ -84,7 +84,7 @@ def tree_of(sentence: Sentence, path: Path) -> Tree:
     """A sentence's dependencies, which it must have."""
     heads = column_of(sentence, HEAD)
     for (number, _), head in zip(sentence, heads, strict=True):
-        if not head.isdecimal():
+        if not head.isdecimal() or not _WORD_ID.fullmatch(head):
             raise UserError(f"Line {number} of {path} has no head: parse the text first, or give a treebank.")
         if int(head) > len(sentence):
             raise UserError(

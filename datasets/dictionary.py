@@ -13,7 +13,7 @@ from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.pair_columns import pair_positions
 from wordzoo.datasets.pair_header import find_pair_start
 from wordzoo.datasets.pair_reading import directed_name, pairs_of, read_pairs
-from wordzoo.datasets.paths import DELIMITED_SUFFIXES, FORMAT_SUFFIXES
+from wordzoo.datasets.paths import DELIMITED_SUFFIXES, FORMAT_SUFFIXES, read_mapping
 from wordzoo.datasets.sources import check_task, entry_of, is_named_set
 from wordzoo.datasets.word_rows import read_word_rows
 from wordzoo.errors import UserError
@@ -69,6 +69,8 @@ def _of_named_set(name: str, options: ReadOptions, split: str) -> Pairs:
 
 
 def _of_file(path: Path, options: ReadOptions) -> Pairs:
+    if mapping := read_mapping(path, options):
+        return read_word_pairs(mapping, options)
     if format_suffix(path) in FORMAT_SUFFIXES and format_suffix(path) not in DELIMITED_SUFFIXES:
         return read_pairs(path, options)[0]
     found = read_word_rows(path, options, lambda cells: len(cells) > 1)

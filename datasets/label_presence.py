@@ -14,11 +14,11 @@ from wordzoo.datasets.columns import NoSuchColumn, label_positions, text_positio
 from wordzoo.datasets.corpus import Corpus, has_records
 from wordzoo.datasets.delimited import read_grid
 from wordzoo.datasets.file_lists import is_folder_per_label, names_paths, paths_of
-from wordzoo.datasets.grid import find_labelled_start, is_wordy, table_of_grid
+from wordzoo.datasets.grid import find_labelled_start, from_header, is_wordy, table_of_grid
 from wordzoo.datasets.line_formats import is_fasttext
 from wordzoo.datasets.memory import is_word_lists
 from wordzoo.datasets.options import ReadOptions
-from wordzoo.datasets.paths import FORMAT_SUFFIXES, OPENING_LINES
+from wordzoo.datasets.paths import FORMAT_SUFFIXES, OPENING_LINES, without_fence
 from wordzoo.datasets.reading import table_of
 from wordzoo.datasets.sources import entry_of, is_named_set, is_parallel, splits_of
 from wordzoo.datasets.table import Table
@@ -121,12 +121,12 @@ def _has_bare_separators(lines: list[str]) -> bool:
 
 def _even_table(origin: str, lines: list[str], options: ReadOptions) -> Table | None:
     # The sample may end inside a quoted text.
-    text = "\n".join(lines)
+    text = without_fence("\n".join(lines))
     samples = (text, f'{text}"') if text.count('"') % 2 else (text,)
     for sample in samples:
         try:
             grid = read_grid(origin, sample)
-            widths = Counter(len(row) for row in grid if any(row))
+            widths = Counter(map(len, from_header([row for row in grid if any(row)])))
             if any(width > 1 and rows >= LEAST_EVEN_ROWS * widths.total() for width, rows in widths.items()):
                 return table_of_grid(origin, grid, options, find_labelled_start)
         except UserError:

@@ -74,7 +74,10 @@ def _warn_of_look_alikes(origin: str, found: Labels) -> None:
 def _labels_in_cells(column: Sequence[Cell], separator: str | None) -> Labels:
     def parse(cell: Cell) -> tuple[str, ...] | None:
         if isinstance(cell, tuple):  # an empty list says that no label applies
-            return tuple(dict.fromkeys(filter(None, map(str.strip, cell))))
+            # macOS stores an accent apart from its letter, and no one can see the difference.
+            return tuple(
+                dict.fromkeys(unicodedata.normalize("NFC", own) for own in map(str.strip, cell) if own)
+            )
         return parse(tuple(cell.split(separator)) if separator else (cell,)) or None
 
     parsed = {cell: parse(cell) for cell in set(column)}

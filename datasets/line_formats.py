@@ -1,10 +1,8 @@
-"""Formats with one record a line: JSON Lines, fastText's, and that of Tang's review sets."""
+"""Formats with one record a line: fastText's, and that of Tang's review sets."""
 
-import json
 import re
-from typing import Any
 
-from wordzoo.datasets.table import Table, flattened, labelled_table, table_of_columns, table_of_records
+from wordzoo.datasets.table import Table, labelled_table, table_of_columns
 from wordzoo.errors import UserError
 from wordzoo.files import split_lines
 
@@ -14,34 +12,8 @@ _TANG_LINE = re.compile(r"([^\t]+)\t\t([^\t]+)\t\t(-?\d[\d. -]*)\t\t(.*)")
 _TANG_SENTENCE_END = re.compile(r"<s{5,6}>")
 
 
-def _numbered_lines(text: str) -> list[tuple[int, str]]:
-    return [(number, line) for number, line in enumerate(split_lines(text), 1) if line.strip()]
-
-
-def read_json(origin: str, text: str, *, pairs: bool = False) -> Table:
-    """JSON objects, one after another or in one array."""
-    # Numbers stay strings so that they come back as written.
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-    next_value = re.compile(r"[^\s\ufeff]")
-    records: list[dict[str, Any]] = []
-    position = 0
-    while start := next_value.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, start.start())
-        except json.JSONDecodeError as error:
-            line = text.count("\n", 0, start.start()) + 1 if start.group() == "{" else error.lineno
-            raise UserError(f"Line {line} of {origin} is not valid JSON ({error.msg}).") from error
-        for record in value if isinstance(value, list) else [value]:
-            if not isinstance(record, dict):
-                raise UserError(
-                    f'Record {len(records) + 1} of {origin} is not an object like {{"text": ...}}.'
-                )
-            records.append({name: _as_written(cell) for name, cell in flattened(record).items()})
-    return table_of_records(origin, records, pairs=pairs)
-
-
-def _as_written(value: Any) -> Any:
-    return json.dumps(value) if isinstance(value, bool) else value
+def _numbered_lines(text: str, first_line: int = 1) -> list[tuple[int, str]]:
+    return [(number, line) for number, line in enumerate(split_lines(text), first_line) if line.strip()]
 
 
 def is_fasttext(line: str) -> bool:
@@ -71,11 +43,11 @@ def is_tang(line: str) -> bool:
     return _TANG_LINE.fullmatch(line) is not None
 
 
-def read_tang(origin: str, text: str) -> Table:
+def read_tang(origin: str, text: str, first_line: int = 1) -> Table:
     """Reviews split into sentences. One rating is the `label`; several are `rating_1`, `rating_2`..."""
     users, products, sentences = [], [], []
     ratings: list[list[str]] = []
-    for number, line in _numbered_lines(text):
+    for number, line in _numbered_lines(text, first_line):
         fields = _TANG_LINE.fullmatch(line)
         if fields is None or (ratings and len(fields[3].split()) != len(ratings[0])):
             raise UserError(
@@ -85,7 +57,7 @@ def read_tang(origin: str, text: str) -> Table:
         products.append(fields[2])
         ratings.append(fields[3].split())
         sentences.append([part.strip() for part in _TANG_SENTENCE_END.split(fields[4]) if part.strip()])
-    count = len(ratings[0])
+    count = len(ratings[0]) if ratings else 0
     names = ("label",) if count == 1 else tuple(f"rating_{number + 1}" for number in range(count))
     rating_columns = zip(names, zip(*ratings, strict=True), strict=True)
     columns = [("user", users), ("product", products), *rating_columns, ("text", sentences)]

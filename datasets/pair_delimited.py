@@ -14,7 +14,7 @@ FEWEST_QUOTED_COMMAS = 5  # fewer may be chance
 
 def read_pair_grid(origin: str, text: str) -> list[tuple[str, ...]]:
     """The rows of a delimited file, with stripped cells."""
-    opening = [line.group() for line in islice(re.finditer(r".*\S.*", text), SAMPLED_ROWS)]
+    opening = [line.group() for line in islice(re.finditer(r"(?m)^[^\S\n]*+\S.*", text), SAMPLED_ROWS)]
     has_tabs = 2 * sum("\t" in line for line in opening) >= len(opening)
     if has_tabs and not _is_quoted(text) and not _is_quoted_csv(opening):
         return [tuple(map(str.strip, line.split("\t"))) for line in split_lines(text)]

@@ -49,6 +49,12 @@ def read_parallel_files(paths: tuple[Path, Path], options: ReadOptions) -> Table
                 f"{path} is not plain lines of text: give one table or memory, or two text files."
             )
     columns = [split_lines(read_lf_text(path, options)) for path in paths]
+    ends = {
+        len(lines) - next((at for at, line in enumerate(reversed(lines)) if line.strip()), 0)
+        for lines in columns
+    }
+    if len(ends) == 1:  # the texts end together, so further blank lines shift nothing
+        columns = [lines[: min(map(len, columns))] for lines in columns]
     check_lengths(*((str(path), len(lines)) for path, lines in zip(paths, columns, strict=True)))
     tags = tuple(map(tag_of_file, paths))
     origin = ",".join(map(str, paths))

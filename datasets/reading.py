@@ -2,8 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 from typing import Any
 
 from wordzoo.datasets.catalogue import TEXT_TASKS
@@ -12,7 +14,7 @@ from wordzoo.datasets.labelling import examples_of
 from wordzoo.datasets.memory import table_of_object
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.pair_reading import pair_table_of
-from wordzoo.datasets.paths import read_path
+from wordzoo.datasets.paths import is_large_text, read_in_parts, read_path
 from wordzoo.datasets.sources import check_task, existing_path, is_named_set, is_parallel, splits_of
 from wordzoo.datasets.streams import stream_lines
 from wordzoo.datasets.table import Table
@@ -61,7 +63,7 @@ def read_texts(
 ) -> Iterator[TextRow]:
     """A row out for each row in, empty texts included. A named set gives its test split if it has one.
 
-    Translations give their source side.
+    Translations give their source side. A large text file is read as the rows are taken.
     """
     options = replace(options or ReadOptions(), label_column=())
     if isinstance(source, io.IOBase):
@@ -71,21 +73,32 @@ def read_texts(
     check_task(source, TEXT_TASKS)
     split = "test" if "test" in splits_of(source) else "train"
     source = source.texts if isinstance(source, Examples) else source
-    sides: list[int] = []
     # Two strings in a list are texts here, even if files have those names.
     if not isinstance(source, list | tuple) and is_parallel(source):
         table, sides = pair_table_of(source, options, split)
-    else:
-        table = table_of(source, options, split, plain_lines=not (keep or options.text_column))
-    if not len(table):
-        return iter(())
-    kept = {table.names[at] or f"column_{at + 1}": table.texts([at]) for at in locate(table, keep)}
-    languages = languages_in(table, [])
-    texts = table.texts(sides[:1] or text_positions(table, options))
-    return (
-        TextRow(text, {name: cells[row] for name, cells in kept.items()}, languages[row] if languages else "")
-        for row, text in enumerate(texts)
-    )
+        return _text_rows(table, (), sides[:1], keep)
+    plain_lines = not (keep or options.text_column)
+    is_path = isinstance(source, str | os.PathLike) and not is_named_set(source)
+    if is_path and is_large_text(path := existing_path(source)):
+        with suppress(UserError):  # what its start leaves open, the whole file may settle
+            parts = read_in_parts(path, options, plain_lines=plain_lines)
+            if len(table := next(parts)):
+                return _text_rows(table, parts, text_positions(table, options), keep)
+    table = table_of(source, options, split, plain_lines=plain_lines)
+    return _text_rows(table, (), text_positions(table, options), keep) if len(table) else iter(())
+
+
+def _text_rows(
+    first: Table, rest: Iterable[Table], texts: list[int], keep: Sequence[str]
+) -> Iterator[TextRow]:
+    positions = {first.names[at] or f"column_{at + 1}": at for at in locate(first, keep)}
+
+    def rows_of(table: Table) -> Iterator[TextRow]:
+        kept = {name: table.texts([at]) for name, at in positions.items()}
+        cells = ({name: own[row] for name, own in kept.items()} for row in range(len(table)))
+        return map(TextRow, table.texts(texts), cells, languages_in(table, []) or repeat(""))
+
+    return chain.from_iterable(map(rows_of, chain([first], rest)))
 
 
 def table_of(source: Any, options: ReadOptions, split: str, *, plain_lines: bool = False) -> Table:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from wordzoo.datasets.clues import Profile, is_bookkeeping, is_number, name_words, words
 from wordzoo.datasets.columns import locate
+from wordzoo.datasets.grid import check_width
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.table import Table
 from wordzoo.datasets.word_rows import Cells, Fit, WordRows
@@ -36,6 +37,7 @@ def scored_rows(
     found: WordRows, count: int, form: str, options: ReadOptions
 ) -> tuple[list[list[str]], list[float]]:
     """`count` columns of words, and the numbers. `text_column` and `label_column` choose among more."""
+    check_width(found.origin, found.rows.values())
     found = _without_total(_with_plain_minus(found)).fitting(words_then_number(count), form)
     width = Counter(map(len, found.rows.values())).most_common(1)[0][0]
     if found.header and found.separator == " " and len(found.header) > width:
@@ -48,7 +50,7 @@ def scored_rows(
     names = found.header if found.header and len(found.header) == width else [""] * width
     table = Table(found.origin, names, list(zip(*rows, strict=True)))
     texts, score = _positions(table, count, options)
-    if found.header_line and _FAILED_NUMBER.fullmatch(names[score]) and names[score] != str(count):
+    if found.header_line and _FAILED_NUMBER.fullmatch(names[score][:100]) and names[score] != str(count):
         raise found.misfit(found.header_line, form)
     for number, cells in zip(found.rows, rows, strict=True):
         if not is_number(cells[score]) or not all(cells[at] for at in texts):

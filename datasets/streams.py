@@ -4,8 +4,7 @@ import codecs
 import logging
 from collections.abc import Iterable, Iterator
 
-from wordzoo.errors import UserError
-from wordzoo.files import BYTE_ORDER_MARK, UTF16_MARKS
+from wordzoo.files import BYTE_ORDER_MARK, known_encoding, wide_encoding
 
 
 def stream_lines(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
@@ -24,11 +23,8 @@ def _decoded(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
     decoder = None
     for chunk in stream:
         if decoder is None:
-            encoding = encoding or ("utf-16" if chunk.startswith(UTF16_MARKS) else "utf-8")
-            try:
-                decoder = codecs.getincrementaldecoder(encoding)("replace")
-            except LookupError as error:
-                raise UserError(f"--encoding={encoding} is not a known text encoding.") from error
+            encoding = known_encoding(encoding or wide_encoding(chunk) or "utf-8")
+            decoder = codecs.getincrementaldecoder(encoding)("replace")
         yield decoder.decode(chunk)
     if decoder:
         yield decoder.decode(b"", final=True)

@@ -31,7 +31,7 @@ class Table:
 
     def describe(self, positions: Iterable[int]) -> str:
         """Columns as a user would give them in a flag."""
-        return ", ".join(self.names[position] or str(position + 1) for position in positions)
+        return ", ".join(self.names[position][:100] or str(position + 1) for position in positions)
 
     def texts(self, positions: Sequence[int]) -> list[str]:
         """One text a row, joined from the given columns and from any lists of sentences in them."""

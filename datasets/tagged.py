@@ -15,12 +15,12 @@ from wordzoo.datasets.clues import name_key, words
 from wordzoo.datasets.columns import locate
 from wordzoo.datasets.delimited import read_grid
 from wordzoo.datasets.options import ReadOptions
-from wordzoo.datasets.paths import FORMAT_SUFFIXES, SPREADSHEET_SUFFIXES
+from wordzoo.datasets.paths import DELIMITED_SUFFIXES, FORMAT_SUFFIXES, SPREADSHEET_SUFFIXES, true_suffix
 from wordzoo.datasets.sources import is_named_set, named_columns
 from wordzoo.datasets.table import Table
 from wordzoo.datasets.text_file import TextFile
 from wordzoo.errors import UserError
-from wordzoo.files import format_suffix, read_bytes
+from wordzoo.files import read_bytes
 
 DOCUMENT_START = "-DOCSTART-"
 NUMBERED_FIELDS = ("id", "form", "tag")  # how Universal NER's lines start
@@ -48,10 +48,10 @@ def read_tagged(source: Any, options: ReadOptions | None = None, split: str = "t
 
 def read_tagged_file(path: Path, options: ReadOptions) -> Tagged:
     """The content decides the format."""
-    suffix = format_suffix(path)
+    suffix = true_suffix(path)
     if suffix in SPREADSHEET_SUFFIXES:
         return _of_rows(path, map(list, read_sheet(str(path), read_bytes(path))), options)
-    if suffix in FORMAT_SUFFIXES and suffix not in (".csv", ".tsv", ".tab"):
+    if suffix in FORMAT_SUFFIXES and suffix not in DELIMITED_SUFFIXES:
         raise UserError(
             f"Cannot read tagged words from {suffix} files: give a word and its tag on each line."
         )
@@ -80,6 +80,8 @@ def _counts_words(opening: list[str]) -> bool:
 
 def _of_numbered(file: TextFile, names: tuple[str, ...], tag: int, options: ReadOptions) -> Tagged:
     sentences = list(conll.sentences_of(file, min(len(names), conll.RELATION + 1)))
+    if not sentences:
+        raise UserError(f"{file.path} has no sentences.")
     width = min(len(fields) for sentence in sentences for _, fields in sentence)
     positions = _chosen(file.path, [*names, *[""] * width][:width], (conll.FORM, tag), options)
     return _tagged(file.path, sentences, *positions)

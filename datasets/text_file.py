@@ -1,14 +1,21 @@
 """A text file read in blocks, any number of times, since it may be larger than memory."""
 
 import codecs
-import logging
 import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 from wordzoo.errors import UserError
-from wordzoo.files import BYTE_ORDER_MARK, UTF16_MARKS, detect_encoding, open_binary
+from wordzoo.files import (
+    END_OF_FILE,
+    detect_encoding,
+    known_encoding,
+    open_binary,
+    warn_of_invalid_bytes,
+    wide_encoding,
+    without_marks,
+)
 
 BLOCK_BYTES = 2**18
 SAMPLE_BYTES = 2**16
@@ -27,11 +34,8 @@ class TextFile:
         self._warned = False
         with open_binary(path) as stream:
             start = stream.read(SAMPLE_BYTES)
-        self._encoding = encoding or ("utf-16" if start.startswith(UTF16_MARKS) else None)
-        try:
-            text = start.decode(self._encoding or "utf-8", "replace").removeprefix(BYTE_ORDER_MARK)
-        except LookupError as error:
-            raise UserError(f"--encoding={encoding} is not a known text encoding.") from error
+        self._encoding = known_encoding(encoding) if encoding else wide_encoding(start)
+        text = without_marks(start.decode(self._encoding or "utf-8", "replace")).removesuffix(END_OF_FILE)
         if len(_CONTROL.findall(text)) > max(MOST_CONTROLS * len(text), 1):
             raise UserError(
                 f"{path} is not text: unpack it if it is an archive, or name its encoding with --encoding."
@@ -46,11 +50,26 @@ class TextFile:
         """Without their ends. One longer than `LONGEST_LINE` comes in pieces, cut at spaces."""
         return chain.from_iterable(self._lines_by_block())
 
+    def parts(self, size: int) -> Iterator[str]:
+        """The text in parts of whole lines, ended by LF. All but the last have about `size` characters."""
+        held: list[str] = []
+        count = 0
+        for block in self._blocks():
+            count += len(block)
+            if count >= size and (end := block.rfind(self._line_end) + 1):
+                yield self._with_lf("".join([*held, block[:end]]))
+                held, count, block = [], len(block) - end, block[end:]
+            held.append(block)
+        if rest := "".join(held).removesuffix(END_OF_FILE):
+            yield self._with_lf(rest)
+
+    def _with_lf(self, text: str) -> str:
+        return without_marks(text.replace("\r\n", "\n").replace(self._line_end, "\n"))
+
     def _lines_by_block(self) -> Iterator[list[str]]:
         pending = ""
-        for number, block in enumerate(self._blocks()):
-            text = pending + (block if number else block.removeprefix(BYTE_ORDER_MARK))
-            lines = text.replace("\r\n", "\n").split(self._line_end)
+        for block in self._blocks():
+            lines = self._with_lf(pending + block).split("\n")
             # Blocks are shorter than the limit, so only a line that spans them can pass it.
             while len(lines[0]) > LONGEST_LINE:
                 space = lines[0].rfind(" ", 1, LONGEST_LINE + 1)
@@ -58,7 +77,7 @@ class TextFile:
                 lines[0] = lines[0][space + 1 if space > 0 else LONGEST_LINE :]
             pending = lines.pop()
             yield lines
-        if pending:
+        if pending := pending.removesuffix(END_OF_FILE):
             yield [pending]
 
     def _blocks(self) -> Iterator[str]:
@@ -87,11 +106,7 @@ class TextFile:
                 ) from error
         if not self._warned:
             self._warned = True
-            logging.getLogger("wordzoo").warning(
-                "Replacing the bytes of %s that are not %s; --encoding names another encoding.",
-                self.path,
-                self._encoding,
-            )
+            warn_of_invalid_bytes(str(self.path), self._encoding)
         decoder.setstate(state)
         decoder.errors = "replace"
         return self._decoded(decoder, block)

@@ -8,23 +8,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wordzoo.datasets.binary_formats import read_sheet
+from wordzoo.datasets.delimited import LARGEST_FIELD
 from wordzoo.datasets.grid import HEADER_SEARCH_ROWS
 from wordzoo.datasets.options import ReadOptions
 from wordzoo.datasets.paths import (
     DELIMITED_SUFFIXES,
     FORMAT_SUFFIXES,
     SPREADSHEET_SUFFIXES,
+    read_mapping,
     read_path,
+    true_suffix,
 )
 from wordzoo.datasets.text_file import TextFile
 from wordzoo.errors import UserError
-from wordzoo.files import format_suffix, read_bytes
+from wordzoo.files import read_bytes
 
 Cells = list[str]
 Fit = Callable[[Cells], bool]  # whether a row has the form that a reader expects
 SEPARATORS = "\t;|, "  # the later are likelier to lie inside a cell
 SAMPLED_LINES = 300
-_DECIMAL_COMMA_AFTER_SPACE = re.compile(r"[^,]* [-+]?\d+,\d+\s*")
+_DECIMAL_COMMA_AFTER_SPACE = re.compile(r"[^,]* [-+]?\d++,\d++\s*")
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,13 @@ class WordRows:
 
 def read_word_rows(path: Path, options: ReadOptions, fits: Fit) -> WordRows:
     """A text file is cut at the separator under which its rows fit."""
-    suffix, separator, header = format_suffix(path), "", None
+    suffix, separator, header = true_suffix(path), "", None
     if path.is_dir():
         raise UserError(f"{path} is a folder: give a file in it.")
     if suffix in SPREADSHEET_SUFFIXES:
         grid = [list(row) for row in read_sheet(str(path), read_bytes(path))]
+    elif mapping := read_mapping(path, options):
+        grid = [[word, *([own] if isinstance(own, str) else own)] for word, own in mapping.items()]
     elif suffix in FORMAT_SUFFIXES and suffix not in DELIMITED_SUFFIXES:
         table = read_path(path, options)
         header = table.names
@@ -84,6 +89,7 @@ def read_word_rows(path: Path, options: ReadOptions, fits: Fit) -> WordRows:
             for row in zip(*table.columns, strict=True)
         ]
     else:
+        csv.field_size_limit(LARGEST_FIELD)
         lines = list(TextFile(path, options.encoding).lines())
         separator = _separator(lines, fits)
         grid = [_cells(line, separator) for line in lines]

@@ -1,6 +1,7 @@
 """File plumbing shared by readers and writers: gzip, text encodings and atomic replacement."""
 
 import codecs
+import errno
 import gzip
 import logging
 import os
@@ -14,11 +15,8 @@ from wordzoo.errors import UserError
 
 GZIP_SIGNATURE = b"\x1f\x8b"
 BYTE_ORDER_MARK = "\ufeff"
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-# Left to choose among all code pages, the detector reads short Western files as Central European.
-# The first that fits wins, since its own ranking can put Windows-1252 before valid UTF-8.
-DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-ANY_CHAOS = 1000.0  # valid UTF-8 counts however odd its characters
+END_OF_FILE = "\x1a"  # Windows's `copy a+b` appends it
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 GARBLED_CHAOS = 1.0  # from here on, the bytes are some other code page
 
 
@@ -47,31 +45,76 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
-    """Text without its byte-order mark. `origin` names the bytes in messages."""
-    encoding = encoding or detect_encoding(data, origin)
+    """Text without byte-order marks. `origin` names the bytes in messages."""
+    found = known_encoding(encoding) if encoding else detect_encoding(data, origin)
     try:
-        return data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
+        text = data.decode(found)
+    except UnicodeError as error:
+        if encoding or found != "utf-8":
+            raise UserError(f"{origin} is not {found} text: name its encoding with --encoding.") from error
+        warn_of_invalid_bytes(origin, found)
+        text = data.decode(found, "replace")
+    return without_marks(text).removesuffix(END_OF_FILE)
+
+
+def without_marks(text: str) -> str:
+    """Files that were joined have a byte-order mark at the start of each."""
+    return text.removeprefix(BYTE_ORDER_MARK).replace(f"\n{BYTE_ORDER_MARK}", "\n")
+
+
+def warn_of_invalid_bytes(origin: str, encoding: str | None) -> None:
+    """For a file that is read all the same."""
+    logging.getLogger("wordzoo").warning(
+        "Replacing the bytes of %s that are not %s; --encoding names another encoding.", origin, encoding
+    )
+
+
+def known_encoding(encoding: str) -> str:
+    """The name that a user gave, if it is that of a text encoding."""
+    try:
+        "a".encode(encoding)
     except LookupError as error:
         raise UserError(f"--encoding={encoding} is not a known text encoding.") from error
-    except UnicodeError as error:
-        raise UserError(f"{origin} is not {encoding} text: name its encoding with --encoding.") from error
+    return encoding
+
+
+def wide_encoding(start: bytes) -> str | None:
+    """UTF-16 or UTF-32, where a file's first bytes show it."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # With no mark, Latin letters in UTF-16 would pass for UTF-8 with NULs between them.
+    for name, high, low in (("le", start[1:200:2], start[:200:2]), ("be", start[:200:2], start[1:200:2])):
+        if 2 * high.count(0) > max(len(high), 2) and 0 not in low:
+            return f"utf-16-{name}"
+    return None
 
 
 def detect_encoding(data: bytes, origin: str) -> str:
     """The encoding of a file's bytes, or of a sample that ends on a whole character."""
+    if wide := wide_encoding(data):
+        return wide
+    if _is_mostly_utf8(data):
+        return "utf-8"
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(
-        data, cp_isolation=DETECTED_ENCODINGS, threshold=ANY_CHAOS, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: DETECTED_ENCODINGS.index(match.encoding), default=None)
-    if match is None or (match.encoding == "cp1252" and match.chaos >= GARBLED_CHAOS):
+    # Left to choose among all code pages, the detector reads short Western files as Central European.
+    if not from_bytes(data, cp_isolation=["cp1252"], threshold=GARBLED_CHAOS, preemptive_behaviour=False):
         raise UserError(
             f"{origin} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding."
         )
-    if match.encoding == "cp1252" and not data.isascii():
-        logging.getLogger("wordzoo").warning("Reading %s as Windows-1252; --encoding changes that.", origin)
-    return match.encoding
+    logging.getLogger("wordzoo").warning("Reading %s as Windows-1252; --encoding changes that.", origin)
+    return "cp1252"
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """One cut or pasted character must not turn every other accent into two wrong ones."""
+    if data.isascii():
+        return True
+    text = data.decode("utf-8", "replace")
+    invalid = text.count("\ufffd") - data.count("\ufffd".encode())
+    return not invalid or len(text) - len(text.encode("ascii", "ignore")) > 2 * invalid
 
 
 def split_lines(text: str) -> list[str]:
@@ -90,5 +133,9 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        if error.errno not in FULL_DISK:
+            raise
+        raise UserError(f"Cannot write {path}: {os.strerror(error.errno or 0)}.") from error
     finally:
         draft.unlink(missing_ok=True)

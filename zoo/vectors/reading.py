@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from wordzoo.errors import UserError
-from wordzoo.files import open_binary
+from wordzoo.files import open_binary, wide_encoding
 from wordzoo.vectors.word_vectors import WordVectors
 
 Wanted = Callable[[str], bool]
@@ -23,14 +23,13 @@ Entries = Iterator[tuple[str, bytes | None]]
 BLOCK_BYTES = 1 << 16
 FLOAT32 = np.dtype("<f4")
 _HEADER = re.compile(rb"(\d+)[ \t]+(\d+)")
-_NUMBER = re.compile(rb"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+]?((\d++\.?\d*+|\.\d++)(e[-+]?\d++)?|nan|inf)", re.IGNORECASE)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _OTHER_FORMATS = {
     b"\xba\x16\x4f\x2f": "a whole fastText model: give its .vec file",
     b"PK\x03\x04": "a zip archive: unpack it",
     b"\x80": "a pickle, which is unsafe to load: save it in word2vec format",
-    codecs.BOM_UTF16_LE: "UTF-16 text: save it as UTF-8",
-    codecs.BOM_UTF16_BE: "UTF-16 text: save it as UTF-8",
+    b"\x93NUMPY": "a NumPy array, which has no words: save it in word2vec format",
 }
 
 log = logging.getLogger("wordzoo")
@@ -43,9 +42,10 @@ def read_vectors(path: str | os.PathLike[str], only: Wanted | None = None) -> Wo
         promised, dimension, entries = _open_entries(path, stream, only or (lambda _: True))
         words: dict[str, None] = {}
         values = bytearray()
-        count = repeats = 0
+        count = repeats = garbled = 0
         for word, vector in entries:
             count += 1
+            garbled += "\ufffd" in word
             if word in words:
                 repeats += 1
             elif vector is not None:
@@ -53,6 +53,8 @@ def read_vectors(path: str | os.PathLike[str], only: Wanted | None = None) -> Wo
                 values += vector
     if promised is not None and count != promised:
         raise UserError(f"{path} holds {count:,} vectors, but its first line promises {promised:,}.")
+    if garbled:
+        log.warning("%d word(s) in %s are not UTF-8, so no text will match them.", garbled, path)
     if repeats:
         log.warning("Skipped %d repeated word(s) in %s; the first vector of each counts.", repeats, path)
     vectors = WordVectors(list(words), np.frombuffer(values, FLOAT32).reshape(-1, dimension))
@@ -64,12 +66,14 @@ def read_vectors(path: str | os.PathLike[str], only: Wanted | None = None) -> Wo
 
 def _open_entries(path: Path, stream: BinaryIO, wanted: Wanted) -> tuple[int | None, int, Entries]:
     """The count that a header promises, the dimension, and the entries. Content decides the format."""
+    start = stream.read(BLOCK_BYTES)
+    for signature, advice in _OTHER_FORMATS.items():
+        if start.startswith(signature):
+            raise UserError(f"{path} is {advice}.")
+    stream = io.BufferedReader(_Blocks(_as_utf8(start, stream)), BLOCK_BYTES)
     first, number = stream.readline(16 * BLOCK_BYTES).removeprefix(codecs.BOM_UTF8), 1
     while first.isspace():
         first, number = stream.readline(), number + 1
-    for signature, advice in _OTHER_FORMATS.items():
-        if first.startswith(signature):
-            raise UserError(f"{path} is {advice}.")
     header = _HEADER.fullmatch(first.strip())
     dimension = int(header[2]) if header else _trailing_numbers(first)
     if not dimension or b"\r" in first.rstrip():
@@ -85,6 +89,32 @@ def _open_entries(path: Path, stream: BinaryIO, wanted: Wanted) -> tuple[int | N
         return int(header[1]), dimension, _binary_entries(path, opening, stream, dimension, wanted)
     lines = enumerate(chain(io.BytesIO(opening), stream), number + 1)
     return int(header[1]), dimension, _text_entries(path, lines, dimension, wanted)
+
+
+def _as_utf8(start: bytes, rest: BinaryIO) -> Iterator[bytes]:
+    """PowerShell's `>` saves text as UTF-16, and old Mac programs end lines with CR."""
+    blocks: Iterator[bytes] = chain([start], iter(lambda: rest.read(BLOCK_BYTES), b""))
+    if encoding := wide_encoding(start[:4]):
+        return (text.encode() for text in codecs.iterdecode(blocks, encoding, "replace"))
+    return (
+        (block.replace(b"\r", b"\n") for block in blocks) if b"\r" in start and b"\n" not in start else blocks
+    )
+
+
+class _Blocks(io.RawIOBase):
+    """Blocks of bytes as a stream."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._pending = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        pending = self._pending or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(pending))
+        buffer[:size], self._pending = pending[:size], pending[size:]
+        return size
 
 
 def _trailing_numbers(line: bytes) -> int:
