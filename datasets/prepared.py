@@ -4,13 +4,16 @@ import importlib
 import io
 import logging
 import os
+import re
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.error import URLError
 
 import numpy as np
 from filelock import FileLock
+from requests.exceptions import ChunkedEncodingError, RequestException, SSLError
 
 from wordzoo.datasets.builders.base import Builder
 from wordzoo.datasets.builders.offline import tfds
@@ -61,7 +64,10 @@ def read_split(name: str, options: ReadOptions, split: str) -> Table:
     if split not in builder.info.splits:
         raise UserError(f"{name} has no {split} split, only: {', '.join(map(str, builder.info.splits))}.")
     features = _flat_features(name, builder)
-    values = _read_features(builder, split, features)
+    try:
+        values = _read_features(builder, split, features)
+    except (tf.errors.DataLossError, tf.errors.NotFoundError) as error:
+        raise UserError(f"{builder.data_dir} is damaged: remove it to have it prepared again.") from error
     columns = [(key, _with_class_names(feature, values[key])) for key, feature in features.items()]
     table = table_of_columns(name, columns, **_roles(builder))
     if not _translation_features(builder):
@@ -80,20 +86,40 @@ def _prepared(name: str, options: ReadOptions) -> Any:
     logging.getLogger("wordzoo").info("Preparing %s in %s.", name, builder.data_dir)
     config = tfds.download.DownloadConfig(manual_dir=options.manual_dir, try_download_gcs=False)
     locks = Path(builder.data_dir_root) / "downloads"
-    locks.mkdir(parents=True, exist_ok=True)
-    # The workers of one job may all get here at once; TFDS prints its notices among the results.
-    with FileLock(locks / f"{builder.name}.lock"), redirect_stdout(io.StringIO()):
-        builder = builder_of(name)
-        try:
+    try:
+        locks.mkdir(parents=True, exist_ok=True)
+        # The workers of one job may all get here at once; TFDS prints its notices among the results.
+        with FileLock(locks / f"{builder.name}.lock"), redirect_stdout(io.StringIO()):
+            builder = builder_of(name)
             builder.download_and_prepare(download_config=config)
-        except tfds.download.download_manager.NonMatchingChecksumError as error:
-            raise UserError(f"A file downloaded for {name} does not match its pinned checksum.") from error
-        except (OSError, tfds.download.DownloadError) as error:
-            cause = type(error).__name__
-            raise UserError(
-                f"Could not fetch {name} ({cause}): --manual_dir can name local copies."
-            ) from error
+    except tfds.download.download_manager.NonMatchingChecksumError as error:
+        raise UserError(f"A file downloaded for {name} does not match its pinned checksum.") from error
+    except (RequestException, URLError, tfds.download.DownloadError) as error:
+        raise UserError(
+            f"Could not download {name}, as {_download_fault(error)}: try again, "
+            "or name local copies with --manual_dir."
+        ) from error
+    except (OSError, tf.errors.OpError, RuntimeError) as error:
+        fault = (
+            error.__cause__ if isinstance(error, RuntimeError) else error
+        )  # TFDS wraps what it cannot reword
+        if not isinstance(fault, OSError | tf.errors.OpError):
+            raise
+        cause = str(fault) if isinstance(fault, OSError) else fault.message.rpartition("; ")[2]
+        raise UserError(
+            f"Could not prepare {name} in {builder.data_dir_root} (TFDS_DATA_DIR): {' '.join(cause.split())}."
+        ) from error
     return builder
+
+
+def _download_fault(error: Exception) -> str:
+    if status := re.search(r"HTTP code: (\d+)|too many (\d+) error", str(error)):
+        return f"the server answered {status[1] or status[2]}"
+    if isinstance(error, ChunkedEncodingError):
+        return "the connection broke part of the way"
+    if isinstance(error, SSLError):
+        return "no trusted connection could be made"
+    return "the server could not be reached or did not answer"
 
 
 def _item_feature(feature: Any) -> Any:

@@ -1,22 +1,28 @@
 """Writing results as a table, in the format that the file's extension names."""
 
 import csv
+import errno
+import io
 import json
 import os
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from wordzoo.datasets.clues import is_number
 from wordzoo.errors import UserError
-from wordzoo.files import replacing
+from wordzoo.files import FULL_DISK, replacing
 
 Row = dict[str, Any]
+PARQUET_PART_ROWS = 10_000
 SHEET_ROWS = 1_048_576
 SHEET_CELL_CHARACTERS = 32_767
+_SHEET_END = b"</worksheet>"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NEEDS_SHEET_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -85,20 +91,43 @@ def _write_spreadsheet(path: Path, rows: Iterable[Row]) -> None:
         cell.data_type = "s"  # never a formula or an error value
         return cell
 
+    saved = io.BytesIO()  # a zip file that failed on disk would complain again when it is collected
+    with _as_system_errors():
+        try:
+            for number, row in enumerate(_grid(rows), 1):
+                if number > SHEET_ROWS:
+                    raise UserError(f"An Excel sheet holds only {SHEET_ROWS:,} rows: write .csv or .jsonl.")
+                sheet.append([cell_of(value, number) for value in row])
+        finally:
+            sheet.close()
+            book.save(saved)  # also on failure: only saving closes and removes openpyxl's own temporary file
+    with zipfile.ZipFile(saved) as archive, archive.open("xl/worksheets/sheet1.xml") as written:
+        written.seek(-len(_SHEET_END), os.SEEK_END)
+        if written.read() != _SHEET_END:  # lxml says nothing when its last write fails
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    path.write_bytes(saved.getbuffer())
+
+
+@contextmanager
+def _as_system_errors() -> Iterator[None]:
+    """Where lxml is installed, openpyxl reports a full disk as its error `IO_ENOSPC`."""
     try:
-        for number, row in enumerate(_grid(rows), 1):
-            if number > SHEET_ROWS:
-                raise UserError(f"An Excel sheet holds only {SHEET_ROWS:,} rows: write .csv or .jsonl.")
-            sheet.append([cell_of(value, number) for value in row])
-    finally:
-        book.save(path)  # also on failure: only saving closes and removes openpyxl's own temporary file
+        yield
+    except Exception as error:
+        if code := next((code for code in FULL_DISK if str(error) == f"IO_{errno.errorcode[code]}"), None):
+            raise OSError(code, os.strerror(code)) from error
+        raise
 
 
 def _write_parquet(path: Path, rows: Iterable[Row]) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(rows)), path)
+    # Any row may be the first to show a column's type, so all are held, but in Arrow's compact form.
+    rows = iter(rows)
+    parts = map(pyarrow.Table.from_pylist, iter(lambda: list(islice(rows, PARQUET_PART_ROWS)), []))
+    table = pyarrow.concat_tables(list(parts) or [pyarrow.table({})], promote_options="permissive")
+    pyarrow.parquet.write_table(table, path)
 
 
 _WRITERS: dict[str, Callable[[Path, Iterable[Row]], None]] = {

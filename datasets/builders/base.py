@@ -1,15 +1,11 @@
 """What all builders share: their description, their files and a stable order of examples."""
 
 import inspect
-import io
-import lzma
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from wordzoo.datasets.builders.archives import ARCHIVE_SUFFIXES, members, nested_members
 from wordzoo.datasets.builders.offline import tfds
 from wordzoo.datasets.catalogue import CATALOGUE
 from wordzoo.datasets.paths import visible_files
@@ -19,7 +15,6 @@ from wordzoo.files import format_suffix, read_bytes, split_lines
 Record = dict[str, Any]
 Splits = dict[str, Iterable[Record]]
 POLARITIES = ("negative", "positive")
-ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar.xz", ".tar.bz2", ".tar", ".zip")
 
 
 class Builder(tfds.core.GeneratorBasedBuilder, skip_registration=True):  # type: ignore[call-arg]
@@ -130,7 +125,7 @@ class Files:
         for file in visible_files(local):
             name = file.as_posix()
             if name.lower().endswith(ARCHIVE_SUFFIXES):
-                yield from _unpacked(name, local / file, suffix)
+                yield from nested_members(name, local / file, suffix)
             elif format_suffix(file) == suffix:
                 yield name, read_bytes(local / file)
 
@@ -149,14 +144,6 @@ class Files:
         return local
 
 
-def _unpacked(name: str, archive: Path | io.BytesIO, suffix: str) -> Iterator[tuple[str, bytes]]:
-    for own, content in _archived(name, archive):
-        if own.lower().endswith(ARCHIVE_SUFFIXES):
-            yield from _unpacked(f"{name}/{own}", io.BytesIO(content), suffix)
-        elif own.lower().endswith(suffix):
-            yield f"{name}/{own}", content
-
-
 def pinned_url(pinned: dict[str, Any], name: str) -> str:
     """The address of a file. Where several have its name, its folder decides."""
     urls = [url for url, info in pinned.items() if info.filename == Path(name).name]
@@ -164,41 +151,6 @@ def pinned_url(pinned: dict[str, Any], name: str) -> str:
         urls if len(urls) == 1 else (url for url in urls if url.endswith("/".join(Path(name).parts[-2:])))
     )
     return url
-
-
-def member_named(files: Iterable[tuple[str, bytes]], name: str) -> bytes:
-    """The content of one file of an archive, in whichever folder."""
-    content = next((content for own, content in files if Path(own).name == name), None)
-    if content is None:
-        raise UserError(f"The archive lacks {name}: check the copy in --manual_dir or WORDZOO_DATA.")
-    return content
-
-
-def members(path: Path) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each file in a folder or archive. Nothing is unpacked to disk."""
-    if not path.is_dir():
-        return _archived(str(path), path)
-    files = (file for file in path.rglob("*") if file.is_file())
-    return ((file.relative_to(path).as_posix(), file.read_bytes()) for file in files)
-
-
-def _archived(origin: str, archive: Path | io.BytesIO) -> Iterator[tuple[str, bytes]]:
-    try:
-        with archive.open("rb") if isinstance(archive, Path) else archive as stream:
-            # `is_zipfile` would also accept a plain tar that ends with a zip.
-            is_zip = stream.read(2) == b"PK"
-            stream.seek(0)
-            if is_zip:
-                with zipfile.ZipFile(stream) as zipped:
-                    names = (name for name in zipped.namelist() if not name.endswith("/"))
-                    yield from ((name, zipped.read(name)) for name in names)
-            else:
-                with tarfile.open(fileobj=stream) as tar:
-                    for member in tar:
-                        if member.isfile() and (content := tar.extractfile(member)):
-                            yield member.name, content.read()
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise UserError(f"{origin} is a truncated or damaged archive.") from error
 
 
 def split_of_tenth(number: int) -> str:

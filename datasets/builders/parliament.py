@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 from xml.etree import ElementTree
 
-from wordzoo.datasets.builders.base import Files, Record, Splits, member_named
+from wordzoo.datasets.builders.archives import member_named
+from wordzoo.datasets.builders.base import Files, Record, Splits
 from wordzoo.datasets.builders.parallel import Parallel, configs_of, parallel_lines
 from wordzoo.datasets.catalogue import ALL_SPLITS
 from wordzoo.errors import UserError

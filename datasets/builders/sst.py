@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from wordzoo.datasets.builders.base import Builder, Files, Record, Splits, members
+from wordzoo.datasets.builders.archives import members
+from wordzoo.datasets.builders.base import Builder, Files, Record, Splits
 from wordzoo.datasets.builders.offline import tfds
 from wordzoo.files import split_lines
 

@@ -4,7 +4,8 @@ import re
 import zlib
 from typing import Any, ClassVar
 
-from wordzoo.datasets.builders.base import Files, Record, Splits, member_named, members
+from wordzoo.datasets.builders.archives import member_named, members
+from wordzoo.datasets.builders.base import Files, Record, Splits
 from wordzoo.datasets.builders.parallel import Parallel, configs_of, parallel_lines
 from wordzoo.datasets.catalogue import ALL_SPLITS
 from wordzoo.files import split_lines

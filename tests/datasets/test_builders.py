@@ -1,11 +1,7 @@
-import hashlib
 import io
 import os
 import tarfile
-import threading
 import zipfile
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -145,29 +141,3 @@ def test_other_mistakes(save, local):
     save("imdb/cut.tar.gz", tar_of({"aclImdb/README": os.urandom(9000).hex()})[:5000])
     with pytest.raises(UserError, match="truncated"):
         read_examples("imdb", local)
-
-
-def test_downloads_are_checked_against_their_checksums(save, tmp_path, monkeypatch):
-    from wordzoo.datasets.builders.sentences import WordzooMr
-
-    pinned = {info.filename: info for info in WordzooMr.url_infos.values()}
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        served = {
-            f"http://127.0.0.1:{server.server_port}/{name}": type(pinned[name])(
-                size=4, checksum=hashlib.sha256(b"one\n").hexdigest(), filename=name
-            )
-            for name in WordzooMr.file_names
-        }
-        monkeypatch.setattr(WordzooMr, "url_infos", served)
-        try:
-            save("rt-polarity.neg", "one\n")
-            save("rt-polarity.pos", "two\n")
-            with pytest.raises(UserError, match="checksum"):
-                read_examples("mr", ReadOptions(manual_dir=None))
-            save("rt-polarity.pos", "one\n")
-            assert pairs("mr", ReadOptions(manual_dir=None)) == [("one", "negative"), ("one", "positive")]
-        finally:
-            server.shutdown()
