@@ -30,11 +30,16 @@ def _sentences(explained: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield {"runs": runs, "weight": sentence["weight"], "bar": sentence["weight"] / heaviest}
 
 
-def _write(path: str | os.PathLike[str], **content: Any) -> None:
+def render(**content: Any) -> str:
+    """A page of explained `texts`, aligned `pairs` or `scores`. With no `title`, it is made for a frame."""
     source = (Path(__file__).parent / "page.html.jinja").read_text("utf-8")
     template = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(source)
+    return template.render(sentences=_sentences, **content)
+
+
+def _write(path: str | os.PathLike[str], **content: Any) -> None:
     with replacing(Path(path)) as draft:
-        draft.write_text(template.render(sentences=_sentences, **content), "utf-8", "replace")
+        draft.write_text(render(**content), "utf-8", "replace")
 
 
 def write_explanations(path: str | os.PathLike[str], explained: list[dict[str, Any]]) -> None:
