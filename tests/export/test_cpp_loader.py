@@ -18,6 +18,7 @@ from wordzoo.annotated import Tagged
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.examples import Examples
 from wordzoo.export import layout, publish
+from wordzoo.pairs import Pairs, joined_sources
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="loads TensorFlow's Linux libraries")
 
@@ -26,6 +27,11 @@ TEXTS = ["The film was not good. 很好。 Big red dog.", "", f"Cat, rain and {m
 CORPUS = made_up.themed(60)
 VECTORS = made_up.aligned_vectors([word for theme in made_up.THEMES for word in theme])
 THEMED = Examples(CORPUS, [(f"theme {row % 4}",) for row in range(len(CORPUS))])
+PHRASES = made_up.phrases(50)
+FRENCH = [made_up.foreign(text) for text in PHRASES.sources]
+SOURCES = Pairs(
+    list(map(joined_sources, zip(PHRASES.sources, FRENCH, strict=True))), PHRASES.targets, ("en+fr", "de")
+)
 
 
 def trained(name, data, **keywords):
@@ -34,16 +40,27 @@ def trained(name, data, **keywords):
     return wordzoo.train(name, data, **tiny | keywords)
 
 
+def in_two_directions(name):
+    model = trained(name, {"en-de": PHRASES, "en-fr": Pairs(PHRASES.sources, FRENCH, ("en", "fr"))})
+    assert len(model.directions) == 2
+    return model
+
+
 MODELS = {
-    "kim_cnn": lambda: made_up.untrained("kim_cnn"),
     "han": lambda: made_up.untrained("han"),
     "gnmt": lambda: made_up.untrained("gnmt"),
 }
 SLOW_MODELS = {
+    "kim_cnn": lambda: made_up.untrained("kim_cnn"),
     "nbsvm": lambda: trained("nbsvm", made_up.reviews(60)),
     "several labels": lambda: made_up.untrained("denil_cnn", made_up.topics(20)),
     "ratings": lambda: made_up.untrained("weighted_mil", made_up.aspect_reviews(20)),
     "multilingual": lambda: trained("dan", THEMED, vectors=VECTORS, language="en"),
+    **{
+        f"{name} in two directions": lambda name=name: in_two_directions(name)
+        for name in ("luong", "multiway")
+    },
+    "multi_source": lambda: trained("multi_source", SOURCES),
     "aligned vectors": lambda: Aligned.of(VECTORS),
     "paragraph_vectors": lambda: trained("paragraph_vectors", CORPUS),
     **{name: lambda name=name: trained(name, CORPUS) for name in made_up.LANGUAGE_MODELS},
@@ -96,3 +113,12 @@ def assert_agrees_with_python(folder):
 )
 def test_every_signature_runs(case, tmp_path):
     assert_agrees_with_python(publish((MODELS | SLOW_MODELS)[case](), tmp_path))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "precision"), [("han", "int8"), ("luong", "int8"), ("kim_cnn", "float16")])
+def test_packed_weights_are_unpacked_as_it_loads(name, precision, tmp_path):
+    folder = publish(made_up.untrained(name, dimensions=256), tmp_path, precision=precision)
+    stored = tf.train.load_checkpoint(str(folder / "variables/variables")).get_variable_to_dtype_map()
+    assert tf.as_dtype(precision) in stored.values()
+    assert_agrees_with_python(folder)

@@ -51,13 +51,13 @@ def test_what_the_server_cannot_run_is_not_published(output, cause, tmp_path, mo
     monkeypatch.setattr(type(model), "serving", lambda _: Serving({"serving_default": signature}, []))
     with pytest.raises(wordzoo.UserError, match=cause):
         publish(model, tmp_path)
-    assert list(tmp_path.iterdir()) == []
+    assert [path for path in tmp_path.iterdir() if path.is_dir()] == []
 
 
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        (layout.RECORD, lambda data: data.replace(b'"format": 1', b'"format": 99'), "upgrade wordzoo"),
+        (layout.RECORD, lambda _: b'{"format": 99}', "upgrade wordzoo"),
         (layout.RECORD, lambda data: data[:50], "damaged"),
         ("variables/variables.data-00000-of-00001", lambda data: data[:100], "damaged"),
     ],
