@@ -31,7 +31,7 @@ class Translate(View):
         direction = dict(zip(("language", "target_language"), chosen["direction"].split(), strict=False))
         (record,) = self.model.predict([text], **direction)
         translation = record["translation"]
-        shown = [html.H2(translation, dir="auto", className="translation")]
+        shown: list[Any] = [html.H2(translation, dir="auto", className="translation")]
         if record["truncated"]:
             shown.append(html.P("The translation reached the length limit.", className="note"))
         if not self.model.has_attention:
