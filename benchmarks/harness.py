@@ -19,7 +19,7 @@ import joblib
 from tabulate import tabulate
 
 HERE = Path(__file__).parent
-RUNS = HERE.parent / "runs/benchmarks"
+RUNS = Path("runs/benchmarks").absolute()
 PEER_PYTHON = os.environ.get("WORDZOO_PEER_PYTHON", str(HERE.parent / ".venv-peers/bin/python"))
 # Taken before wordzoo is imported, so that no peer inherits its thread settings.
 STOCK_ENVIRONMENT = {**os.environ, "TF_CPP_MIN_LOG_LEVEL": "3"}
@@ -76,15 +76,15 @@ def race(
     }
 
 
-def _awaited(process: subprocess.Popen, name: str) -> dict[str, float]:
-    """The `seconds` and `peak` GB of a process that has just started."""
+def awaited(process: subprocess.Popen, name: str | None = None) -> dict[str, float]:
+    """The `seconds` and `peak` GB of a process that has just started. If it has a `name`, it must succeed."""
     start, peak = time.perf_counter(), 0
     # The kernel's own figure at exit would include the memory of this process, which it was forked from.
     while process.poll() is None:
         found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
         peak = int(found[1]) if found else peak
         time.sleep(0.05)
-    if process.returncode:
+    if process.returncode and name:
         sys.exit(f"{name} failed.")
     return {"seconds": time.perf_counter() - start, "peak": peak / 1e6}
 
@@ -93,7 +93,7 @@ def once(contender: Contender, job: dict[str, Any]) -> dict[str, Any]:
     """The answer of a contender that does one whole job, with its `seconds` and `peak` GB."""
     with scratch() as folder:
         (folder / "job.json").write_text(json.dumps(job))
-        costs = _awaited(contender.start(folder / "job.json"), contender.name)
+        costs = awaited(contender.start(folder / "job.json"), contender.name)
         return costs | json.loads((folder / "job.answer").read_text())
 
 
@@ -111,7 +111,7 @@ def train(model: str, data: str, out: Path, flags: list[str]) -> list[str]:
         f"--out={out}",
     ]
     process = subprocess.Popen([*command, *flags], stdout=subprocess.DEVNULL, env=STOCK_ENVIRONMENT)
-    costs = _awaited(process, f"Training {model}")
+    costs = awaited(process, f"Training {model}")
     return [f"{costs['seconds'] / 60:.1f}", f"{costs['peak']:.2f}"]
 
 

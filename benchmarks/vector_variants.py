@@ -14,7 +14,7 @@ from PIL import Image
 
 import wordzoo
 from wordzoo.datasets import read_word_tests
-from wordzoo.datasets.builders.base import members
+from wordzoo.datasets.builders.archives import members
 from wordzoo.vectors import WordVectors
 from wordzoo.vectors.scores import score_tests
 from wordzoo.word_tests import Similarities

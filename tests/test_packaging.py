@@ -43,7 +43,7 @@ def run(*command, **options):
 @pytest.fixture
 def source(tmp_path):
     copy = tmp_path / "source"
-    for name in ("zoo", "datasets", "export"):
+    for name in ("zoo", "datasets", "export", "benchmarks"):
         shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("setup.cfg", "pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, copy)
@@ -114,7 +114,7 @@ def test_it_installs_from_a_git_url(source, tmp_path, reviews_csv):
 def test_imports_point_down():
     upward = []
     for path in (path for name in ("zoo", "datasets", "export") for path in (ROOT / name).rglob("*.py")):
-        own = path.relative_to(ROOT).parts[path.is_relative_to(ROOT / "zoo")]
+        own = path.relative_to(ROOT).parts[path.is_relative_to(ROOT / "zoo")].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if (
                 isinstance(node, ast.ImportFrom)

@@ -9,14 +9,16 @@ if TYPE_CHECKING:
     from wordzoo.workflows.evaluation import evaluate
     from wordzoo.workflows.loading import load
     from wordzoo.workflows.protocol import transfer
+    from wordzoo.workflows.showing import show
     from wordzoo.workflows.train import cross_validate, train
 
-__all__ = ["UserError", "cross_validate", "evaluate", "load", "train", "transfer"]
+__all__ = ["UserError", "cross_validate", "evaluate", "load", "show", "train", "transfer"]
 
 _WORKFLOWS = {
     "cross_validate": "train",
     "evaluate": "evaluation",
     "load": "loading",
+    "show": "showing",
     "train": "train",
     "transfer": "protocol",
 }

@@ -13,6 +13,7 @@ from wordzoo.errors import UserError
 from wordzoo.settings import Settings
 
 TEXT = tf.TensorSpec([None], tf.string, "text")
+LARGEST_EXPONENT = 700.0  # of a perplexity; a model that diverges would overflow a float
 
 
 class Serving(NamedTuple):

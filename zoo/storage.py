@@ -15,7 +15,7 @@ def check_format(found: Any, newest: int, path: Path) -> None:
 
 def write_record(path: Path, version: int, record: dict[str, Any]) -> None:
     with replacing(path) as draft:
-        draft.write_text(json.dumps({"format": version, **record}), "utf-8")
+        draft.write_text(json.dumps({"format": version, **record}, separators=(",", ":")), "utf-8")
 
 
 def read_record(path: Path, newest: int) -> dict[str, Any]:

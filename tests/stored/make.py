@@ -1,14 +1,14 @@
-"""Writes the archive of runs that later releases must open. usage: make.py ARCHIVE.tar.xz
+"""Writes an archive of runs that later releases must open. usage: make.py ARCHIVE.tar.xz
 
-Make a new archive when a format's number rises, and never replace an old one. With `--words`, it holds
-only the vectors, language models, tagger and classifiers over vectors.
+Make a new archive when a format's number rises or a model is added, and never replace an old one. It holds a
+run of each task, stopped and finished; packed exports; and the models of `NEW`, which no other archive has.
 """
 
 import json
 import sys
 import tarfile
 import tempfile
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from unittest import mock
 
@@ -17,7 +17,8 @@ import made_up
 import tensorflow as tf
 
 import wordzoo
-from wordzoo.annotated import Tagged
+from wordzoo.export import publish
+from wordzoo.pairs import Pairs
 
 TEXTS = [
     "The film was NOT good, Dr. Lee.<br />It’s 3.5 很好。",
@@ -25,66 +26,67 @@ TEXTS = [
     "",
     "wildcats",
 ]
-JOBS = {name: (name, made_up.reviews(100), {}) for name in made_up.CLASSIFIERS} | {
-    "characters": ("nbsvm", made_up.topics(100), {"unit": "character", "weighting": "tfidf"}),
-    "ratings": ("weighted_mil", made_up.aspect_reviews(100), {"encoder": "tfidf"}),
+TASKS = {
+    "kim_cnn": "reviews.csv",
+    "luong": "pairs.en,pairs.de",
+    "word2vec": "texts.txt",
+    "bicvm": "pairs.en,pairs.de",
+    "rnn_lm": "texts.txt",
+    "birnn_tagger": "tags.conll",
+}
+REVIEWS = made_up.reviews(100)
+NEW = {name: {"data": made_up.translations_for(name, 60)} for name in made_up.MANY_WAYS} | {
+    "gnmt": {"data": made_up.directions(60)},
+    "mhan": {
+        "data": {"en": REVIEWS, "fr": made_up.topics(20)},
+        "vectors": made_up.aligned_vectors([*made_up.FILLER, "good", "not"], 4),
+        "sharing": "attention",
+    },
 }
 
 
 def kept(member):
-    return (
-        None
-        if "tensorboard" in member.name
-        else member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
-    )
+    is_curve = "tensorboard" in member.name
+    return None if is_curve else member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-def classifiers_and_translators(folder):
-    expected = {}
-    for run, (name, data, settings) in JOBS.items():
-        model = wordzoo.train(name, data, folder / run, **made_up.tiny(name, **settings))
-        expected[run] = model.raw_logits(TEXTS).tolist()
-    scores = {}
-    for name in made_up.TRANSLATORS:
-        model = wordzoo.train(name, made_up.phrases(100), folder / name, **made_up.tiny(name, units=8))
-        scores[name] = [record["score"] for record in model.score_pairs(TEXTS, TEXTS)]
-    # The kim_cnn run once more, stopped just before its export.
-    data = made_up.write_csv(folder / "data.csv", JOBS["kim_cnn"][1])
-    with (
-        mock.patch("wordzoo.workflows.train.publish", side_effect=KeyboardInterrupt),
-        suppress(KeyboardInterrupt),
-    ):
-        wordzoo.train("kim_cnn", data, folder / "stopped", checkpoint_seconds=0, **made_up.tiny("kim_cnn"))
-    max((folder / "stopped/work").iterdir()).unlink()
-    return {"logits": expected, "scores": scores}
+def results(model):
+    """What `test_stored_formats.py` computes again."""
+    if model.task != "translate":
+        return "calls", model(tf.constant(TEXTS)).numpy().tolist()
+    direction = (model.directions or [model.languages])[0]
+    pairs = Pairs(["\t".join([text] * model.sources) for text in TEXTS], TEXTS, direction)
+    return "scores", [
+        row["score"] for row in model.score_pairs(pairs.sources, TEXTS, **model.asked_by(pairs))
+    ]
 
 
-def word_models(folder):
-    reviews = made_up.reviews(100)
-    texts, vectors = reviews.texts, made_up.aligned_vectors([*made_up.FILLER, "good", "not"], 4)
-    tagged = Tagged(
-        [text.split() for text in texts], [[str(len(word) % 2) for word in text.split()] for text in texts]
-    )
-    jobs = {name: (name, {"data": texts}) for name in ("multisense", *made_up.LANGUAGE_MODELS)} | {
-        "phrases": ("word2vec", {"data": texts, "phrases": 1, "phrase_threshold": 2}),
-        "paragraphs": ("paragraph_vectors", {"data": reviews, "architecture": "both", "ngrams": 2}),
-        "concepts": (
-            "concept_matching",
-            {"data": {"en": {"good film": 1, "not good": -1}}, "vectors": vectors},
-        ),
-        "transfer": ("dan", {"data": reviews, "vectors": vectors}),
-        "tagger": ("birnn_tagger", {"data": tagged, "dimensions": 2}),
-    }
-    models = {
-        run: wordzoo.train(name, out=folder / run, **made_up.tiny(name), **given)
-        for run, (name, given) in jobs.items()
-    }
-    return {"calls": {run: model(tf.constant(TEXTS)).numpy().tolist() for run, model in models.items()}}
+def runs():
+    made_up.write_csv(Path("reviews.csv"), REVIEWS)
+    made_up.write_parallel(Path("pairs"), made_up.phrases(100))
+    made_up.write_tagged(Path("tags.conll"), made_up.tagged(40))
+    Path("texts.txt").write_text("\n".join(REVIEWS.texts))
+    small = {"units": 4, "dimensions": 4, "min_steps": 20}
+    for name, data in TASKS.items():
+        own = {key: value for key, value in small.items() if key in made_up.tiny(name)["set"]}
+        yield name, wordzoo.train(name, data, name, **made_up.tiny(name, **own))
+        with (
+            mock.patch("wordzoo.workflows.train.publish", side_effect=KeyboardInterrupt),
+            suppress(KeyboardInterrupt),
+        ):
+            wordzoo.train(name, data, f"stopped-{name}", checkpoint_seconds=0, **made_up.tiny(name, **own))
+        for newest in sorted(Path(f"stopped-{name}/work").iterdir())[1:]:
+            newest.unlink()
+    for name, given in NEW.items():
+        yield name, wordzoo.train(name, out=name, **made_up.tiny(name, **small), **given)
+    for precision in ("float16", "int8"):
+        yield precision, wordzoo.load(publish(made_up.untrained("dan", dimensions=256), precision, precision))
 
 
-with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz") as archive:
-    results = word_models(Path(scratch)) | (
-        {} if "--words" in sys.argv else classifiers_and_translators(Path(scratch))
-    )
-    (Path(scratch) / "expected.json").write_text(json.dumps({"texts": TEXTS, **results}))
+with tempfile.TemporaryDirectory() as scratch, tarfile.open(sys.argv[1], "x:xz") as archive, chdir(scratch):
+    expected = {"texts": TEXTS, "stopped": TASKS, "calls": {}, "scores": {}}
+    for run, model in runs():
+        kind, values = results(model)
+        expected[kind][run] = values
+    Path("expected.json").write_text(json.dumps(expected))
     archive.add(scratch, ".", filter=kept)

@@ -7,6 +7,7 @@ import string
 import numpy as np
 
 from wordzoo import catalogue
+from wordzoo.annotated import Tagged
 from wordzoo.classification.targets import targets_of
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
@@ -31,6 +32,9 @@ CLASSIFIERS, TRANSLATORS, EMBEDDERS, LANGUAGE_MODELS, ALIGNERS = (
     [name for name, paper in catalogue.PAPERS.items() if paper.task == task]
     for task in ("classify", "translate", "embed", "model language", "embed across languages")
 )
+MANY_WAYS = ["multi_source", "multi_target", "multiway"]
+ONE_WAY = [name for name in TRANSLATORS if name not in MANY_WAYS]
+FRENCH = {"red": "rouge", "dog": "chien", "cat": "chat", "big": "grand", "runs": "court", "old": "vieux"}
 THEMES = [
     ["cat", "dog", "mouse", "horse", "sheep", "goat"],
     ["rain", "snow", "wind", "storm", "cloud", "frost"],
@@ -125,6 +129,44 @@ def phrases(count, seed=0, words=GERMAN):
     return Pairs(*([" ".join(text) + "." for text in side] for side in (sources, targets)), ("en", "de"))
 
 
+def directions(count, seed=0):
+    """English to German and French, and German to English."""
+    german, french = phrases(count, seed), phrases(count, seed + 100, FRENCH)
+    back = phrases(count, seed + 200)
+    return Pairs.of_directions(
+        [
+            german,
+            Pairs(french.sources, french.targets, ("en", "fr")),
+            Pairs(back.targets, back.sources, ("de", "en")),
+        ]
+    )
+
+
+def two_sources(count, seed=0):
+    """Each source says half of the English, so neither is enough."""
+    german, french = phrases(count, seed), phrases(count, seed + 100, FRENCH)
+    firsts = ([text.split()[0].rstrip(".") for text in side] for side in (german.sources, french.sources))
+    sources = [f"{own}\t{other}" for own, other in zip(german.targets, french.targets, strict=True)]
+    return Pairs(sources, [f"{own} {other}." for own, other in zip(*firsts, strict=True)], ("de+fr", "en"))
+
+
+def translations_for(name, count, seed=0):
+    return {"multi_source": two_sources, "multi_target": directions, "multiway": directions}.get(
+        name, phrases
+    )(count, seed)
+
+
+def tagged(count, seed=0):
+    words = [text.split() for text in reviews(count, seed).texts]
+    return Tagged(words, [[str(len(word) % 2) for word in own] for own in words])
+
+
+def write_tagged(path, sentences):
+    rows = zip(sentences.words, sentences.tags, strict=True)
+    path.write_text("".join("".join(map("{}\tT{}\n".format, *row)) + "\n" for row in rows))
+    return path
+
+
 def themed(count, seed=0, length=12):
     """Text i has words of theme i mod 4 only."""
     random = np.random.default_rng(seed)
@@ -200,7 +242,7 @@ def untrained(name, examples=None, **changes):
     kind = catalogue.model_class(name)
     settings = kind.settings_class().changed(tiny(name, **changes)["set"])
     if name in TRANSLATORS:
-        model = start(kind, settings, phrases(50))
+        model = start(kind, settings, translations_for(name, 50))
     else:
         model = kind([*FILLER, "good", "bad", "not", "."], targets_of(examples or reviews(20)), settings)
     random = np.random.default_rng(0)

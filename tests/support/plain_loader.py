@@ -16,7 +16,10 @@ for name, (folder, calls) in json.loads(Path(sys.argv[1]).read_text()).items():
     for signature, given in calls.items():
         inputs = {
             key: tf.constant(
-                [*map(str.encode, texts), b"" if key == "language" else b"caf\xe9 \xff\xc3 good"]
+                [
+                    *map(str.encode, texts),
+                    texts[0].encode() if "language" in key else b"caf\xe9 \xff\xc3 good",
+                ]
             )
             for key, texts in given.items()
         }

@@ -1,10 +1,12 @@
 """Replicas, workers and accumulation all give the weights that one device gives."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import commands
 import made_up
@@ -21,16 +23,18 @@ EXACT = {"epochs": 2, "min_steps": 0, "clip_norm": 0.3, "learning_rate": 0.05, "
 def data(tmp_path):
     made_up.write_csv(tmp_path / "valid.csv", made_up.reviews(30, seed=1))
     made_up.write_parallel(tmp_path / "pairs", made_up.phrases(65))
+    made_up.write_tagged(tmp_path / "tags.conll", made_up.tagged(65))
     return made_up.write_csv(tmp_path / "data.csv", made_up.reviews(65))
 
 
 def keywords(name, data, **changes):
     settings = made_up.tiny(name, **EXACT | changes)
     if name in made_up.TRANSLATORS:
-        return settings | {
-            "data": f"{data.with_name('pairs.en')},{data.with_name('pairs.de')}",
-            "metric": "perplexity",
-        }
+        sides = [str(data.with_name(f"pairs.{code}")) for code in ("en", "de")]
+        both = [",".join(sides), *[",".join(sides[::-1])] * (name == "multiway")]
+        return settings | {"data": "+".join(both), "metric": "perplexity"}
+    if name == "birnn_tagger":
+        return settings | {"data": str(data.with_name("tags.conll"))}
     if name in made_up.LANGUAGE_MODELS:
         return settings | {"data": str(data)}
     return settings | {"data": str(data), "valid": str(data.with_name("valid.csv")), "metric": "log_loss"}
@@ -69,14 +73,18 @@ def test_accumulation_matches_the_whole_batch(data):
     )
 
 
-def start_workers(data, *flags):
-    """Each worker has an --out of its own, as on machines that share no disk."""
+def free_addresses():
     with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
-        cluster = {"worker": [f"127.0.0.1:{server.getsockname()[1]}" for server in (first, second)]}
+        return [f"127.0.0.1:{server.getsockname()[1]}" for server in (first, second)]
+
+
+def start_workers(name, data, *flags):
+    """Each worker has an --out of its own, as on machines that share no disk."""
+    cluster = {"worker": free_addresses()}
     return [
         commands.spawn(
             "train",
-            "--model=kim_cnn",
+            f"--model={name}",
             f"--out={data.with_name(f'worker{index}')}",
             "--strategy=multi_worker",
             *flags,
@@ -96,28 +104,43 @@ def finish(workers):
     return outputs
 
 
-def test_two_workers_killed_and_restarted_match_one_device(data, tmp_path):
-    flags = [*commands.flags(keywords("kim_cnn", data, epochs=4)), "--checkpoint_seconds=0"]
-    workers, deadline = start_workers(data, *flags), time.monotonic() + 200
+@pytest.mark.parametrize(
+    "name",
+    [
+        "kim_cnn",
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("luong", "multiway", "rnn_lm", "birnn_tagger")
+        ),
+    ],
+)
+def test_two_workers_with_one_killed_and_the_job_restarted_match_one_device(name, data, tmp_path):
+    flags = [*commands.flags(keywords(name, data, epochs=4)), "--checkpoint_seconds=0"]
+    workers, deadline = start_workers(name, data, *flags), time.monotonic() + 200
     while (
         not list((tmp_path / "worker0/work").glob("step-*"))
         and workers[0].poll() is None
         and time.monotonic() < deadline
     ):
         time.sleep(0.005)
-    for worker in workers:
-        worker.kill()
-        worker.communicate()
-    (chief_out, chief_err), (other_out, other_err) = finish(start_workers(data, *flags))
+    workers[1].kill()
+    try:
+        errors = [worker.communicate(timeout=200)[1] for worker in workers]
+    finally:
+        workers[0].kill()
+    assert workers[0].returncode != 0 and "Traceback" not in errors[0], errors[0]
+    (chief_out, chief_err), (other_out, other_err) = finish(start_workers(name, data, *flags))
     assert "Resuming after step" in chief_err and "Resuming after step" in other_err
     assert "validation" in chief_out and other_out == chief_out and not (tmp_path / "worker1").exists()
-    assert_matches_one_device(wordzoo.load(tmp_path / "worker0"), "kim_cnn", data, epochs=4)
+    assert_matches_one_device(wordzoo.load(tmp_path / "worker0"), name, data, epochs=4)
 
 
 @pytest.mark.slow
 def test_the_chief_tells_workers_when_the_minutes_are_up(data, tmp_path):
     outputs = finish(
-        start_workers(data, *commands.flags(keywords("kim_cnn", data, epochs=100_000)), "--minutes=0.2")
+        start_workers(
+            "kim_cnn", data, *commands.flags(keywords("kim_cnn", data, epochs=100_000)), "--minutes=0.2"
+        )
     )
     chief, other = (
         [line.split(":")[0] for line in errors.splitlines() if line.startswith("epoch")]
@@ -125,3 +148,16 @@ def test_the_chief_tells_workers_when_the_minutes_are_up(data, tmp_path):
     )
     assert chief == other != []
     assert (tmp_path / "worker0/export/1").exists()
+
+
+@pytest.mark.slow
+def test_the_example_trains_on_two_workers(data, tmp_path):
+    flags = ["--model=kim_cnn", f"--out={tmp_path / 'run'}", *commands.flags(keywords("kim_cnn", data))]
+    path = f"{Path(commands.WORDZOO).parent}:{os.environ['PATH']}"
+    subprocess.run(
+        [Path(__file__).parents[2] / "examples/two_workers.sh", *flags],
+        env=os.environ | {"PATH": path, "WORKERS": json.dumps(free_addresses())[1:-1]},
+        check=True,
+        timeout=200,
+    )
+    assert_matches_one_device(wordzoo.load(tmp_path / "run"), "kim_cnn", data)

@@ -1,5 +1,9 @@
 import logging
+import multiprocessing
+import shutil
+import signal
 import time
+from contextlib import suppress
 
 import commands
 import made_up
@@ -43,23 +47,60 @@ def test_sigkill_in_training_and_in_export_resumes_to_the_same_weights(reviews_c
         assert list(tmp_path.glob("work/step-*")) and not (tmp_path / "export/1").exists()
     assert commands.call(*arguments)[0] == 0
     np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
-    assert [path.name for path in (tmp_path / "export").iterdir()] == ["1"]
+    assert [path.name for path in sorted((tmp_path / "export").iterdir())] == [".lock", "1"]
 
 
 @pytest.mark.slow
-def test_sigkill_at_random_moments(reviews_csv, unbroken, tmp_path):
+def test_fifty_sigkills_at_random_moments_of_training_and_export(reviews_csv, unbroken, tmp_path):
+    context, random = multiprocessing.get_context("forkserver"), np.random.default_rng(0)
+    context.set_forkserver_preload(["wordzoo.workflows.train"])  # so that a start costs no import
+    # When the process is killed: so long after a new file of that kind has appeared.
+    moments = [("run.json", 0.5)] * 5 + [("work/step-*", 0.02)] * 30 + [("export/.draft*/*", 0.02)] * 15
+    for pattern, longest in moments:
+        before, job = (
+            {(path, path.stat().st_mtime_ns) for path in tmp_path.glob(pattern)},
+            ("kim_cnn", reviews_csv, tmp_path),
+        )
+        process = context.Process(target=wordzoo.train, args=job, kwargs=KEYWORDS)
+        process.start()
+        while pattern != "run.json" and process.is_alive() and not has_new(tmp_path, pattern, before):
+            time.sleep(0.001)
+        time.sleep(random.uniform(0, longest))
+        process.kill()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        if (tmp_path / "export/1").exists():  # too late: it must be whole
+            np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
+            shutil.rmtree(tmp_path / "export")
+    np.testing.assert_equal(wordzoo.train(*job, **KEYWORDS).arrays(), unbroken)
+    assert not list(tmp_path.rglob("*.tmp"))
+
+
+def has_new(folder, pattern, before):
+    with suppress(FileNotFoundError):
+        return bool({(path, path.stat().st_mtime_ns) for path in folder.glob(pattern)} - before)
+
+
+def test_ctrl_c_keeps_the_step_that_was_running(reviews_csv, unbroken, tmp_path, monkeypatch):
+    pace, keywords = Runner._pace, KEYWORDS | {"checkpoint_seconds": 1000}
     arguments = [
         "train",
         "--model=kim_cnn",
         f"--data={reviews_csv}",
         f"--out={tmp_path}",
-        *commands.flags(KEYWORDS),
+        *commands.flags(keywords),
     ]
-    kill_once_there_is(".lock", tmp_path, arguments)
-    for delay in np.random.default_rng(0).uniform(0, 0.3, 5):
-        kill_once_there_is("work/.step-*.tmp", tmp_path, arguments, delay)
-    assert commands.call(*arguments)[0] == 0
-    np.testing.assert_equal(wordzoo.load(tmp_path).arrays(), unbroken)
+
+    def interrupting(self):
+        if self._state.step == 36:
+            signal.raise_signal(signal.SIGINT)
+        return pace(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Runner, "_pace", interrupting)
+        assert commands.call(*arguments) == (130, "", "wordzoo: Interrupted.\n")
+    assert checkpoints.latest(tmp_path / "work")[0]["step"] == 37
+    np.testing.assert_equal(wordzoo.train("kim_cnn", reviews_csv, tmp_path, **keywords).arrays(), unbroken)
 
 
 def test_a_language_model_resumes_with_the_state_of_its_streams(tmp_path, monkeypatch):

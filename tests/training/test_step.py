@@ -18,7 +18,7 @@ from wordzoo.training.loop import Plan
 from wordzoo.training.optimizer import Optimizer
 from wordzoo.training.runner import Runner
 from wordzoo.translation.job import Lesson as PairLesson
-from wordzoo.translation.job import TranslationJob
+from wordzoo.translation.job import RoutedJob, TranslationJob
 
 NEURAL = [name for name in catalogue.PAPERS if issubclass(catalogue.model_class(name), NeuralClassifier)]
 # Function calls and control flow, which the runtime places by their contents.
@@ -35,7 +35,8 @@ STRUCTURAL = {
 
 def step_of(name, plan=None, **settings):
     if name in made_up.TRANSLATORS:
-        job = TranslationJob(made_up.untrained(name, **settings), PairLesson(*[made_up.phrases(8)] * 2))
+        model, pairs = made_up.untrained(name, **settings), made_up.translations_for(name, 8)
+        job = (RoutedJob if model.directions else TranslationJob)(model, PairLesson(pairs, pairs))
         return Runner(job, make_cluster(), Plan()).step
     examples = made_up.reviews(8)
     job = ClassificationJob(

@@ -168,3 +168,47 @@ def test_gnmt():
             yield np.tanh(affine(model.readout.dense, output, context))
 
     check("gnmt", outputs, depth=4)
+
+
+@pytest.mark.parametrize(
+    ("combiner", "attends"), [("basic", True), ("child_sum", True), ("child_sum", False)]
+)
+def test_multi_source(combiner, attends):
+    choices = {"combiner": combiner, "attention": attends, "cell": "lstm", "reading": "forward"}
+    model, texts = made_up.untrained("multi_source", **SMALL | choices), ["Hund alt groß.", "chat rouge."]
+    table, target = (
+        model.target_embedding.vectors.numpy(),
+        model.target_vocabulary.encode(tf.constant([SOURCE])).ids.numpy(),
+    )
+    sources = [
+        table[[*model.source_vocabulary.encode(tf.constant([text])).ids.numpy(), END]] for text in texts
+    ]
+    states, lasts = zip(
+        *(read(own[0].directions[0], source) for own, source in zip(model.encoders, sources, strict=True)),
+        strict=True,
+    )
+    (hidden, memories), own = zip(*lasts, strict=True), model.combiners[0]
+    mixed = np.concatenate(hidden) @ own.kernel.numpy()
+    if combiner == "basic":
+        state = np.tanh(mixed), sum(memories)
+    else:
+        admit, show, update = np.split(mixed, 3)
+        kept = sum(
+            expit(h @ kernel) * c
+            for h, c, kernel in zip(hidden, memories, own.forget_kernel.numpy(), strict=True)
+        )
+        memory = expit(admit) * np.tanh(update) + kept
+        state = expit(show) * np.tanh(memory), memory
+    outputs = [np.zeros(4)]
+    for previous in table[[START, *target]]:
+        state = step(model.bottom, previous, state, outputs[-1] if attends else None)
+        contexts = [
+            softmax(read_ @ own.key_kernel.numpy() @ state[0]) @ read_
+            for own, read_ in zip(model.attentions, states, strict=False)
+        ]
+        outputs.append(np.tanh(np.concatenate([*contexts, state[0]]) @ model.attentional.kernel.numpy()))
+    logits = outputs[1:] @ table.T + model.output_bias.numpy()
+    logits[:, model.target_vocabulary.unwritable()] = -np.inf
+    expected = log_softmax(logits, 1)[range(len(logits)), [*target, END]].sum()
+    found = model.score_pairs([texts, ("Hund " * 20, "")], [SOURCE, "dog " * 9])
+    assert found[0]["score"] == pytest.approx(expected, abs=1e-4)

@@ -7,6 +7,8 @@ import made_up
 import numpy as np
 import pytest
 import tensorflow as tf
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.special import log_softmax, softmax
 
 from wordzoo.text.subwords import END, START, Pieces
@@ -133,3 +135,33 @@ def test_a_model_that_wants_to_stop_or_write_control_pieces_still_writes_one_lin
     model.output_bias.assign(bias)
     assert model.predict(["big dog."])[0]["truncated"] and model.translate(["big dog."])[0]
     assert "reached the length limit" in caplog.text
+
+
+TOY = Toy()
+
+
+@tf.function(
+    input_signature=[tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32), tf.TensorSpec([])],
+    autograph=False,
+)
+def toy_search(sources, beam, alpha):
+    options, source = Search(beam, alpha, 0.0, tf.constant(0.0)), Pieces(sources, tf.ones_like(sources))
+    return search(TOY, TOY.decoder(), source, options, tf.as_string(sources))
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.integers(0, PREFIXES - 1), min_size=1, max_size=6),
+    st.integers(1, 12),
+    st.sampled_from([0.0, 1.0]),
+)
+def test_any_batch_and_beam_give_distinct_ranked_hypotheses_with_their_own_scores(sources, beam, alpha):
+    together = [part.numpy() for part in toy_search(sources, beam, alpha)]
+    for row, source in enumerate(sources):
+        ids, lengths, log_probs, found, cut = (part[row] for part in together)
+        pieces = [tuple(own[:length]) for own, length in zip(ids[found], lengths[found], strict=True)]
+        assert len(set(pieces)) == len(pieces) > 0
+        np.testing.assert_allclose(log_probs[found], [TOY.log_prob(source, own) for own in pieces], atol=1e-4)
+        merits = (log_probs / ((6 + lengths) / 6) ** alpha)[found & ~cut]
+        assert (np.diff(merits) <= 1e-6).all()
+        np.testing.assert_array_equal(toy_search([source], beam, alpha).log_probs[0][found], log_probs[found])

@@ -26,7 +26,7 @@ each_model = pytest.mark.parametrize(
     "name",
     [
         pytest.param(name, marks=() if name in ("rnnsearch", "seq2seq") else pytest.mark.slow)
-        for name in made_up.TRANSLATORS
+        for name in made_up.ONE_WAY
     ],
 )
 

@@ -23,7 +23,7 @@ from wordzoo.text.tokenizer import Words, as_tensor, chunks, tokenize
 
 _LABEL = tf.TensorSpec([None], tf.string, "label")
 _WORTH_TABLES = 1 << 19  # characters from which projecting the whole vocabulary once is the quicker way
-_EXPLAINED_AT_ONCE = 1 << 16  # characters
+_EXPLAINED_AT_ONCE = 1 << 18  # characters
 
 
 class Classifier(ZooModel):
@@ -194,7 +194,7 @@ class Classifier(ZooModel):
         if label is not None and label not in self.targets.names:
             raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
         explained = []
-        for batch in chunks(self._marked(texts, language), _EXPLAINED_AT_ONCE):
+        for batch in chunks(self._marked(texts, language), _EXPLAINED_AT_ONCE, padded=True):
             tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
             outputs = {name: value.numpy() for name, value in tensors.items()}
             explained += explanation.records(

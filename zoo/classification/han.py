@@ -59,17 +59,7 @@ class Han(NeuralClassifier):
         self.sentence_encoder, self.sentence_pooling = self.make_encoder(), self.make_pooling()
 
     def read(self, words: Packed, sentences: tf.Tensor, training: bool) -> Reading:
-        encoders, poolings = (
-            (self.word_encoder, self.sentence_encoder),
-            (self.word_pooling, self.sentence_pooling),
-        )
-        return read_hierarchy(encoders, poolings, words, sentences, training)
-
-
-def read_hierarchy(
-    encoders: Any, poolings: Any, words: Packed, sentences: tf.Tensor, training: bool
-) -> Reading:
-    """Each has a layer for words, and one for sentences."""
-    lower = pool(poolings[0], transform(encoders[0], words, training), training)
-    upper = pool(poolings[1], transform(encoders[1], Packed(lower.vectors, sentences), training), training)
-    return Reading(upper.vectors, lower.vectors, lower.weights, upper.weights)
+        lower = pool(self.word_pooling, transform(self.word_encoder, words, training), training)
+        states = transform(self.sentence_encoder, Packed(lower.vectors, sentences), training)
+        upper = pool(self.sentence_pooling, states, training)
+        return Reading(upper.vectors, lower.vectors, lower.weights, upper.weights)

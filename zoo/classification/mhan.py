@@ -9,12 +9,13 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo import segments
-from wordzoo.classification.han import Han, HanSettings, read_hierarchy
+from wordzoo.classification.han import Han, HanSettings
 from wordzoo.classification.neural import Batch, Reading
 from wordzoo.classification.targets import Ratings
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
-from wordzoo.layers import Packed
+from wordzoo.layers import Packed, pool, transform
+from wordzoo.layers.packed import Pooled
 from wordzoo.text.languages import mark_of, repeats
 from wordzoo.text.tokenizer import Words
 
@@ -42,6 +43,7 @@ class Mhan(Han):
     """A HAN for each language, sharing encoders, attention or both. Each has a head over its own labels."""
 
     settings_class = MhanSettings
+    vocabulary: Any
 
     def __init__(
         self, *given: Any, label_sets: Mapping[str, Sequence[str]] | None = None, **more: Any
@@ -83,30 +85,33 @@ class Mhan(Han):
     def passes(self, batch: Batch) -> np.ndarray:
         return np.take(repeats(np.bincount(batch.languages), self.settings.size_power), batch.languages)
 
-    def _read_as(self, number: int, words: Packed, sentences: tf.Tensor, training: bool) -> Reading:
-        own = (layers[number % len(layers)] for layers in (self.encoders, self.poolings))
-        return read_hierarchy(*own, words, sentences, training)
+    def _level(self, level: int, inputs: Packed, languages: tf.Tensor, training: bool) -> Pooled:
+        """Each sequence, of words or of sentences, through its language's encoder and attention."""
 
-    def _read_each(self, words: Packed, batch: Batch, training: bool) -> Reading:
-        """Every language's texts by its own layers. The results are put back in order."""
-        of_sentence = tf.gather(batch.languages, segments.ids(batch.sentences))
-        texts, sentences, places = (
-            tf.dynamic_partition(tf.range(tf.size(languages)), languages, len(self.head))
-            for languages in (batch.languages, of_sentence, tf.gather(of_sentence, words.segments))
+        def read_as(number: int, sequences: Packed) -> Pooled:
+            encoder, pooling = (own[number % len(own)][level] for own in (self.encoders, self.poolings))
+            return pool(pooling, transform(encoder, sequences, training), training)
+
+        if len(self.encoders) == len(self.poolings) == 1:
+            return read_as(0, inputs)
+        sequences, places = (
+            tf.dynamic_partition(tf.range(tf.size(own)), own, len(self.head))
+            for own in (languages, tf.gather(languages, inputs.segments))
         )
-        readings = []
+        parts = []
         for number in range(len(self.head)):
-            used, index = tf.unique(tf.gather(words.index, places[number]))
-            own = Packed(tf.gather(words.rows, used), tf.gather(words.lengths, sentences[number]), index)
-            readings.append(self._read_as(number, own, tf.gather(batch.sentences, texts[number]), training))
-        columns = zip((texts, sentences, places, sentences), zip(*readings, strict=True), strict=True)
-        return Reading(*(None if own[0] is None else _in_order(rows, own) for rows, own in columns))
+            used, index = tf.unique(tf.gather(inputs.index, places[number]))
+            lengths = tf.gather(inputs.lengths, sequences[number])
+            parts.append(read_as(number, Packed(tf.gather(inputs.rows, used), lengths, index)))
+        vectors, weights = zip(*parts, strict=True)
+        return Pooled(
+            _in_order(sequences, vectors), None if weights[0] is None else _in_order(places, weights)
+        )
 
     def scored(self, words: Packed, batch: Batch, training: bool) -> tuple[Reading, tf.Tensor]:
-        if len(self.encoders) == len(self.poolings) == 1:
-            reading = self._read_as(0, words, batch.sentences, training)
-        else:
-            reading = self._read_each(words, batch, training)
+        lower = self._level(0, words, tf.gather(batch.languages, segments.ids(batch.sentences)), training)
+        upper = self._level(1, Packed(lower.vectors, batch.sentences), batch.languages, training)
+        reading = Reading(upper.vectors, lower.vectors, lower.weights, upper.weights)
         features = self.dropout(reading.texts, training=training)
         logits = tf.gather(tf.stack([head(features) for head in self.head], 1), batch.languages, batch_dims=1)
         if self.languages:

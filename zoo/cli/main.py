@@ -11,7 +11,7 @@ from absl import flags
 from wordzoo.errors import UserError
 
 COMMANDS = {
-    "list": "Show the models and data sets, or one model's settings",
+    "list": "Show the papers, data sets and pretrained models, or one model's settings",
     "train": "Train a model and export it",
     "evaluate": "Score a model on labelled texts, translations, plain text or word tests",
     "predict": "Label texts",
@@ -29,6 +29,7 @@ COMMANDS = {
     "export": "Publish a model as the next version of a TF Serving folder",
     "serve": "Configure and start TF Serving, or write a Dockerfile",
     "playground": "Try models out in the browser",
+    "reproduce": "Run a paper's row of the README again, or rebuild a pretrained model",
 }
 
 _HELP = {"-h", "--help", "-help", "--helpfull", "--helpshort", "help"}
@@ -47,7 +48,7 @@ def _overview() -> str:
     )
 
 
-def _dispatch(arguments: list[str]) -> None:
+def dispatch(arguments: list[str]) -> None:
     if not arguments or arguments[0] in _HELP:
         print(_overview())
         return
@@ -72,6 +73,8 @@ def _dispatch(arguments: list[str]) -> None:
         rest = values(arguments)
     except flags.Error as error:
         raise UserError(f"{str(error).rstrip('.')}.") from None
+    if rest[1:] and hasattr(command, "POSITIONAL"):
+        values[command.POSITIONAL].value = rest.pop(1)
     if rest[1:]:
         raise UserError(f"'{rest[1]}' is not a flag; write flags as --name=value.")
     if name in ("train", "list") and ":" in (
@@ -92,12 +95,15 @@ def _show_messages() -> None:
 def main() -> int:
     _show_messages()
     try:
-        _dispatch(sys.argv[1:])
+        dispatch(sys.argv[1:])
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (UserError, OSError) as error:
         print(f"wordzoo: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("wordzoo: There is not enough memory for this job.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("wordzoo: Interrupted.", file=sys.stderr)

@@ -79,11 +79,13 @@ class Aligned(Embedder):
 
     def score_pairs(self, pairs: Pairs) -> dict[str, Any]:
         """Word translation on a dictionary, and retrieval on sentences."""
-        languages = pairs.languages
-        if np.mean([len(text.split()) for text in pairs.sources]) <= _LONGEST_ENTRY:
-            source, target = map(self.word_vectors, languages)
-            return score_dictionary(source, target, list(zip(pairs.sources, pairs.targets, strict=True)))
-        sides = map(self.embed, (pairs.sources, pairs.targets), languages)
+        if np.mean([len(text.split()) for text in pairs.sources]) > _LONGEST_ENTRY:
+            return self.score_retrieval(pairs)
+        source, target = map(self.word_vectors, pairs.languages)
+        return score_dictionary(source, target, list(zip(pairs.sources, pairs.targets, strict=True)))
+
+    def score_retrieval(self, pairs: Pairs) -> dict[str, Any]:
+        sides = map(self.embed, (pairs.sources, pairs.targets), pairs.languages)
         return {
             "retrieval": retrieval(*sides),
             "texts": len(pairs),

@@ -11,7 +11,7 @@ import tensorflow as tf
 from wordzoo import segments
 from wordzoo.errors import UserError
 from wordzoo.layers import execution
-from wordzoo.model import TEXT, Serving, ZooModel
+from wordzoo.model import LARGEST_EXPONENT, TEXT, Serving, ZooModel
 from wordzoo.parts import by_size, in_parts
 from wordzoo.settings import Settings
 from wordzoo.signatures import signature
@@ -167,7 +167,7 @@ class LanguageModel(ZooModel):
         if not tokens:
             raise UserError("The model knows none of the words of these texts.")
         return {
-            "perplexity": math.exp(-log_prob / tokens),
+            "perplexity": math.exp(min(-log_prob / tokens, LARGEST_EXPONENT)),
             "unknown_share": unknown / tokens,
             "tokens": int(tokens),
         }

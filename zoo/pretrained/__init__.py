@@ -27,6 +27,12 @@ def path(name: str) -> str:
     return str(_FOLDER / name / "1")
 
 
+def recipes(name: str) -> dict[str, Path]:
+    """The flag files that rebuild it: to train any `vectors`, to train its `run`, and to `export`."""
+    files = {"vectors": f"{name}.vectors.flags", "run": f"{name}.flags", "export": f"{name}.export.flags"}
+    return {step: path for step, file in files.items() if (path := _FOLDER / "recipes" / file).exists()}
+
+
 def located(source: Any) -> Path:
     """The folder of versions that a pretrained name stands for. An existing path wins over a name."""
     is_name = source in PRETRAINED and not os.path.exists(source)  # noqa: PTH110

@@ -1,6 +1,7 @@
 """An open vocabulary that gives its text back: SentencePiece, with bytes for characters that it lacks."""
 
 import base64
+import hashlib
 import io
 import re
 from collections import Counter
@@ -68,7 +69,9 @@ class Subwords:
 
     def __init__(self, model: str) -> None:
         self.model, proto = model, base64.b64decode(model)
-        self._tokenizer = tensorflow_text.SentencepieceTokenizer(proto)
+        # `tf.saved_model.load` takes resources of one name for the same one.
+        name = f"subwords_{hashlib.sha256(proto).hexdigest()[:16]}"
+        self._tokenizer = tensorflow_text.SentencepieceTokenizer(proto, name=name)
         processor = sentencepiece.SentencePieceProcessor(model_proto=proto)
         self.pieces: list[str] = processor.id_to_piece(list(range(len(processor))))
         self._tags = {piece for at, piece in enumerate(self.pieces) if at > END and processor.is_control(at)}

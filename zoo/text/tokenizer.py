@@ -116,22 +116,26 @@ def as_tensor(texts: Iterable[str | bytes]) -> tf.Tensor:
     return tf.constant(encoded, tf.string)
 
 
-def chunks(texts: Iterable[str], characters: int = CHUNK_CHARACTERS) -> Iterator[list[str]]:
+def chunks(
+    texts: Iterable[str], characters: int = CHUNK_CHARACTERS, padded: bool = False
+) -> Iterator[list[str]]:
     """Consecutive lists of texts of about the given size, so that memory does not follow the input's.
 
-    A text of that size stands alone, and one past the limits is refused.
+    If their results are `padded`, each counts as the longest. A text past the limits is refused.
     """
     chunk: list[str] = []
-    size = 0
+    size = longest = 0
     for number, text in enumerate(texts, 1):
         if 4 * len(text) > limits.TOKEN_BYTES:
             try:
                 limits.within_limits(as_tensor([text]))
             except UserError as error:
                 raise UserError(f"Text {number:,} is refused. {error}") from None
-        if chunk and len(text) >= characters:
-            yield chunk
-            chunk = []
+        if padded:
+            if chunk and len(chunk) * max(longest, len(text)) > characters:
+                yield chunk
+                chunk, size = [], 0
+            longest = max(longest if chunk else 0, len(text))
         chunk.append(text)
         size += len(text) + 32
         if size >= characters:

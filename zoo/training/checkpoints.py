@@ -31,11 +31,11 @@ def latest(folder: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]] | None:
         try:
             with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
                 arrays = dict(archive)
-        except (zipfile.BadZipFile, EOFError, ValueError):
+            state = json.loads(str(arrays.pop("state")))
+        except (zipfile.BadZipFile, EOFError, ValueError, KeyError, NotImplementedError, RuntimeError):
             _log.warning("The checkpoint %s is damaged, so training resumes from before it.", path)
             path.rename(path.with_suffix(".damaged"))
             continue
-        state = json.loads(str(arrays.pop("state")))
         check_format(state.pop("format"), FORMAT, path)
         return state, arrays
     return None

@@ -3,6 +3,8 @@
 import dataclasses
 import logging
 import math
+import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -48,6 +50,18 @@ class State:
     best_tiebreak: float = -math.inf
 
 
+@contextmanager
+def _named_failures(plan: Plan) -> Iterator[None]:
+    try:
+        yield
+    except (tf.errors.UnavailableError, tf.errors.AbortedError, tf.errors.CancelledError) as error:
+        raise UserError("Another worker has stopped; start them all again to resume.") from error
+    except tf.errors.OpError as error:
+        if plan.board and plan.board.name in error.message:
+            raise UserError(f"Cannot write {plan.board}: is the disk full?") from error
+        raise
+
+
 class Loop:
     """A subclass takes the steps, and gives the arrays that a checkpoint holds."""
 
@@ -77,13 +91,36 @@ class Loop:
         if not self._state.step:
             self._state.preparation_seconds = self._state.seconds
         with ExitStack() as stack:
+            stack.enter_context(_named_failures(self._plan))
             self._bar = stack.enter_context(
                 tqdm(total=100, desc="training", disable=None, leave=False, bar_format=_BAR)
             )
             self._board = self._plan.board and tf.summary.create_file_writer(str(self._plan.board))
             if self._board:
                 stack.callback(self._board.close)
+            stack.enter_context(self._patient())
             yield
+
+    @contextmanager
+    def _patient(self) -> Iterator[None]:
+        """Ctrl-C waits for the end of the step, where a checkpoint is whole. A second one does not wait."""
+
+        def interrupt(*_: object) -> None:
+            self._interrupted = True
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        self._interrupted = False
+        is_usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if not (is_usual and self._plan.work and threading.current_thread() is threading.main_thread()):
+            yield
+            return
+        signal.signal(signal.SIGINT, interrupt)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        if self._interrupted:
+            raise KeyboardInterrupt
 
     def _read_clock(self) -> None:
         self._state.seconds = float(self._cluster.from_chief(np.array(time.monotonic() - self._origin)))
@@ -109,10 +146,13 @@ class Loop:
 
     def _end_step(self) -> None:
         self._bar.update(100 * self._progress() - self._bar.n)
-        if self._plan.work and time.monotonic() - self._saved_at >= self._plan.checkpoint_seconds:
+        is_due = self._interrupted or time.monotonic() - self._saved_at >= self._plan.checkpoint_seconds
+        if self._plan.work and is_due:
             state = self._state
             checkpoints.save(self._plan.work, state.step, dataclasses.asdict(state), self._arrays())
             self._saved_at = time.monotonic()
+            if self._interrupted:
+                raise KeyboardInterrupt
 
     def _resume(self) -> None:
         """Workers need no shared disk: all start from the chief's checkpoint, or its first weights."""

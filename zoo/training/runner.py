@@ -1,5 +1,6 @@
 """Training from a loss: schedule, validation, early stopping and best weights."""
 
+import logging
 import math
 from collections.abc import Iterator
 from itertools import count
@@ -16,6 +17,8 @@ from wordzoo.training.step import Step
 _WARM_UP = 0.03  # of the whole run
 _VALIDATIONS = 10  # at least, evenly spaced; longer runs validate every epoch, or two minutes of a budget
 _STEPS_BETWEEN_CLOCKS = 10  # workers take the time from the chief this often
+
+_log = logging.getLogger("wordzoo")
 
 
 class Runner(Loop):
@@ -53,6 +56,10 @@ class Runner(Loop):
         state = self._state
         return state.validations >= self._validations or 0 < self._settings.patience <= state.since_best
 
+    def _has_result(self) -> bool:
+        state = self._state
+        return state.validations > 1 and math.isfinite(state.best_merit + state.best_tiebreak)
+
     def run(self) -> dict[str, np.ndarray]:
         """Train, and return the weights that validated best."""
         with self._running():
@@ -60,6 +67,11 @@ class Runner(Loop):
             while not self._finished():
                 losses.append(float(self.step(next(batches), state.step + 1, self._pace())))
                 state.step += 1
+                if not math.isfinite(losses[-1]) and self._has_result():
+                    _log.warning(
+                        "The loss became NaN at step %d; keeping the best weights so far.", state.step
+                    )
+                    break
                 self._check(losses[-1])
                 if not self._cluster.several_workers or state.step % _STEPS_BETWEEN_CLOCKS == 0:
                     self._read_clock()

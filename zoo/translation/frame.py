@@ -173,7 +173,7 @@ class EncoderDecoder(Translator):
         outputs = self.read_out(features, tf.gather(words.rows, tf.gather(words.index, real)), training)
         return outputs, tf.transpose(attention[0].stack(), [1, 0, 2]) if attention else None
 
-    def piece_losses(self, source: Pieces, target: Pieces, weights: tf.Tensor, training: bool) -> tf.Tensor:
+    def piece_losses(self, source: Any, target: Pieces, weights: tf.Tensor, training: bool) -> tf.Tensor:
         """For each target piece and END. `weights` [pairs, 2] are as in `smoothed_losses`."""
         outputs, _ = self._unrolled(source, target, training)
         weights = tf.gather(weights, segments.ids(target.lengths + 1))

@@ -147,7 +147,7 @@ def score(model: Any, asked: Asked, texts: tf.Tensor, translations: tf.Tensor) -
     return {"score": log_probs(model, source, target), "length": tf.ensure_shape(target.lengths + 1, [None])}
 
 
-def _words(vocabulary: Subwords, pieces: Pieces | Source) -> tuple[tf.Tensor, tf.Tensor, Pieces]:
+def _words(vocabulary: Subwords, pieces: Pieces) -> tuple[tf.Tensor, tf.Tensor, Pieces]:
     """The words [texts, words], their count, and in place of each piece's id the number of its word."""
     starts, owners = vocabulary.word_starts(pieces), segments.ids(pieces.lengths)
     flags = tf.cast(starts, tf.int32)
@@ -165,7 +165,7 @@ def align(model: Any, asked: Asked, texts: tf.Tensor, translations: tf.Tensor) -
         [paddable(source.lengths * tf.reduce_max(tf.pad(target.lengths, [[0, 1]])))]
     ):
         source = tf.nest.map_structure(tf.identity, source)
-    source_words, source_count, source_numbers = _words(model.source_vocabulary, source)
+    source_words, source_count, source_numbers = _words(model.source_vocabulary, Pieces(*source[:2]))
     target_words, target_count, target_numbers = _words(model.target_vocabulary, target)
 
     def membership(numbers: Pieces, words: tf.Tensor) -> tf.Tensor:

@@ -81,8 +81,8 @@ class Routed(Translator):
         parts = []
         for member, own in zip(self.members, rows, strict=True):
             some = tf.concat([own, [0]], 0)  # a network needs at least one pair
-            pairs = (tf.gather(side, some) for side in (texts, translations))
-            parts.append([part[:-1] for part in member.pair_losses(*pairs, asked, training)])
+            found = member.pair_losses(tf.gather(texts, some), tf.gather(translations, some), asked, training)
+            parts.append([part[:-1] for part in found])
         return tuple(tf.dynamic_stitch(rows, list(column)) for column in zip(*parts, strict=True))
 
     def get_config(self) -> dict[str, Any]:

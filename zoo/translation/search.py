@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from wordzoo.text.subwords import END, START, Pieces, Subwords
+from wordzoo.text.subwords import END, START, Subwords
 
 # (previous pieces, state, memory, step) to (log p [rows, pieces], next state, attention or None)
 Decoder = Callable[[tf.Tensor, Any, Any, tf.Tensor], tuple[Any, Any, Any]]
@@ -145,7 +145,7 @@ def _done(pieces: tf.Tensor, by_sentence: Any) -> tf.Tensor:
     return tf.reduce_all(tf.reshape(tf.equal(pieces, END), by_sentence), 1)
 
 
-def search(model: Any, decoder: Decoder, source: Pieces, options: Search, keys: tf.Tensor) -> Hypotheses:
+def search(model: Any, decoder: Decoder, source: Any, options: Search, keys: tf.Tensor) -> Hypotheses:
     """Translate at least one sentence with `model.decoder()`. `keys`, a string each, seed the sampling."""
     count, beam, limits = tf.size(source.lengths), options.beam, model.length_limits(source.lengths)
     longest, slots = tf.reduce_max(limits) + 1, tf.range(beam)

@@ -11,7 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo.errors import UserError
-from wordzoo.model import TEXT, Serving, ZooModel
+from wordzoo.model import LARGEST_EXPONENT, TEXT, Serving, ZooModel
 from wordzoo.pairs import Direction, Pairs, joined_sources
 from wordzoo.refusals import refusing
 from wordzoo.settings import Settings
@@ -97,10 +97,9 @@ class Translator(ZooModel):
             own, network = pairs.take(rows), self.member_for(direction)
             encode = partial(pieces_of, network.source_vocabulary, sources=self.sources)
             ends = network.ends_for(Asked(*(as_tensor([code]) for code in direction))).numpy()
-            found[direction] = (
-                Source(*network.source_vocabulary.encode_all(own.sources, encode), ends.repeat(len(own))),
-                network.target_vocabulary.encode_all(own.targets),
-            )
+            ids, lengths = network.source_vocabulary.encode_all(own.sources, encode)
+            target = network.target_vocabulary.encode_all(own.targets)
+            found[direction] = Source(ids, lengths, ends.repeat(len(own))), target
         return found
 
     def begin(self, source: Pieces) -> tuple[Any, Any]:
@@ -200,11 +199,11 @@ class Translator(ZooModel):
         self, texts: Any, characters: int, language: Languages = None, target_language: Languages = None
     ) -> Iterator[tuple[Asked, tf.Tensor]]:
         given, each = (language, target_language), self._texts(texts)
-        sides: list[Iterator[str]] = [repeat(own or "") for own in given if not own or isinstance(own, str)]
+        sides: list[Iterator[Any]] = [repeat(own or "") for own in given if not own or isinstance(own, str)]
         if len(sides) < 2:
             each = iter(listed := list(each))
             sides = [iter(one_each(own, len(listed))) for own in given]
-        for chunk in chunks(each, characters):
+        for chunk in chunks(each, characters, padded=characters == _ALIGNED_AT_ONCE):
             asked = Asked(*(as_tensor(islice(side, len(chunk))) for side in sides))
             if not self.directions and any(given) and all(self.languages) and self.sources == 1:
                 routes_of(asked, [self.languages], [0])  # refuses any other direction
@@ -338,7 +337,8 @@ class Translator(ZooModel):
                 "The perplexity leaves out %d pairs that are too long to score.", len(pairs) - len(short)
             )
         rows = self.score_pairs(short.sources, short.targets, **self.asked_by(short)) if len(short) else []
-        return math.exp(-sum(row["score"] for row in rows) / max(sum(row["length"] for row in rows), 1))
+        loss = -sum(row["score"] for row in rows) / max(sum(row["length"] for row in rows), 1)
+        return math.exp(min(loss, LARGEST_EXPONENT))
 
     def score(self, pairs: Pairs, **search: Any) -> dict[str, Any]:
         """BLEU and chrF with their signatures, beside those of copying the source, and the perplexity.

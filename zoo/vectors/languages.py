@@ -18,7 +18,10 @@ Dictionary = Sequence[tuple[str, str]]
 
 def joined(by_language: Mapping[str, WordVectors]) -> WordVectors:
     words = [f"{language}:{word}" for language, own in by_language.items() for word in own.words]
-    return WordVectors(words, np.concatenate([own.matrix for own in by_language.values()]).astype(np.float32))
+    matrix = np.concatenate([own.matrix for own in by_language.values()]).astype(np.float32)
+    vectors = WordVectors(words, matrix)
+    vars(vectors)["languages"] = tuple(code for code, own in by_language.items() if len(own))  # even just one
+    return vectors
 
 
 def grouped(vectors: WordVectors) -> WordVectors:

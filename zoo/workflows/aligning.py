@@ -121,7 +121,8 @@ class AligningStudy(Study):
         elif not isinstance(job, Aligned):
             UpdateRunner(job, self.cluster, plan).run()
         model = job if isinstance(job, Aligned) else job.result()
-        found = [model.score_pairs(pairs) for pairs in given.valid]
+        score = model.score_retrieval if self.recipe.kind.reads == "sentences" else model.score_pairs
+        found = list(map(score, given.valid))
         scores = model.score_concepts() if given.concepts else found[0] if len(found) == 1 else _means(found)
         sizes: Any = {"texts": sum(map(len, given.pairs)), "validation_texts": sum(map(len, given.valid))}
         model.provenance = dataclasses.replace(self.origin, validation=scores, **sizes)

@@ -20,7 +20,7 @@ from wordzoo.workflows.sources import origin_of
 def _kept_rows(model: Any, max_words: int) -> np.ndarray:
     """The unknown word's row, and those of each language's first words, which are its commonest."""
     vocabulary = model.vocabulary
-    runs = list(map(vocabulary.ids_in, model.languages)) or [range(1, len(vocabulary))]
+    runs = [vocabulary.ids_in(language) for language in model.languages] or [range(1, len(vocabulary))]
     return np.array([0, *(row for run in runs for row in run[:max_words])])
 
 

@@ -14,8 +14,10 @@ from wordzoo.embeddings.embedder import Embedder
 from wordzoo.errors import UserError
 from wordzoo.language.language_model import LanguageModel
 from wordzoo.tagging.tagger import Tagger
+from wordzoo.text.languages import known_code
 from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.translation.routed import Routed
+from wordzoo.vectors import WordVectors
 from wordzoo.workflows.fitting import Recipe
 from wordzoo.workflows.loading import load, word_vectors_of
 from wordzoo.workflows.options import TrainOptions
@@ -25,13 +27,26 @@ from wordzoo.workflows.starting import folded
 _TRAINABLE = (Classifier, EncoderDecoder, Routed, Embedder, LanguageModel, Tagger)
 
 
+def _vectors(source: Any) -> WordVectors:
+    """`en=runs/v` takes one language of several."""
+    (language, own), *rest = named_parts(source)
+    if rest:
+        raise UserError("This model takes one source of --vectors.")
+    vectors = word_vectors_of(own)
+    return (
+        vectors.of_language(known_code(language, vectors.languages))
+        if language and vectors.languages
+        else vectors
+    )
+
+
 def recipe_of(model: Any, data: Any, options: TrainOptions) -> Recipe:
     kind = catalogue.model_class(model) if isinstance(model, str) else model
     earlier = (
         load(options.init_from) if isinstance(options.init_from, str | os.PathLike) else options.init_from
     )
     aligns = isinstance(kind, type) and issubclass(kind, Aligned)  # its study reads vectors by language
-    vectors = cache(lambda: None if options.vectors is None or aligns else word_vectors_of(options.vectors))
+    vectors = cache(lambda: None if options.vectors is None or aligns else _vectors(options.vectors))
     if kind is None and earlier is None:
         first = (named_parts(data) or [(None, None)])[0][1]
         name = "dan" if getattr(vectors(), "languages", ()) else "auto"
@@ -75,6 +90,10 @@ def _check_fine_tuning(kind: Any, earlier: Any, options: TrainOptions) -> None:
     if hasattr(earlier, "location"):
         raise UserError(f"--init_from holds a {earlier.location}; give that as --model.")
     name = catalogue.name_of(type(earlier))
+    if isinstance(earlier, Embedder):
+        raise UserError(
+            "--init_from holds vectors; give them as --vectors, and the model trains them further."
+        )
     if not isinstance(earlier, NeuralClassifier | EncoderDecoder | Routed | LanguageModel | Tagger):
         raise UserError(
             f"--init_from holds a model of kind {name}, which cannot be fine-tuned; train on all the data."

@@ -88,4 +88,8 @@ def save_fingerprints(folder: Path, fingerprints: np.ndarray) -> None:
 
 
 def load_fingerprints(folder: Path) -> np.ndarray | None:
-    return np.load(folder / _SEEN, allow_pickle=False) if (folder / _SEEN).exists() else None
+    """None where they are missing or damaged: the model is whole without them."""
+    try:
+        return np.load(folder / _SEEN, allow_pickle=False)
+    except (OSError, ValueError, EOFError):
+        return None

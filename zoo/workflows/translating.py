@@ -49,12 +49,15 @@ def read_translations(
     for name, own in named:
         if name is not None and not _DIRECTION.fullmatch(name):
             raise UserError(f"'{name}' is not a direction; name one as in en-de=train.en,train.de.")
-        sides = dict(zip(("language", "target_language"), name.split("-"), strict=True)) if name else {}
-        parts.append(read_pairs(own, dataclasses.replace(options, **sides), split))
+        sides: Any = dict(zip(("language", "target_language"), name.split("-"), strict=True)) if name else {}
+        is_read = isinstance(own, Pairs) and own.directions
+        parts.append(
+            (own, options) if is_read else read_pairs(own, dataclasses.replace(options, **sides), split)
+        )
     if len(parts) == 1:
         return parts[0]
     whole = Pairs.of_directions([pairs for pairs, _ in parts])
-    directions = {pairs.languages for pairs, _ in parts}
+    directions = set(whole.each_direction)
     if len(directions) == 1:
         return Pairs(whole.sources, whole.targets, directions.pop()), parts[0][1]
     if not all(chain(*directions)):
