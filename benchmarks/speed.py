@@ -44,7 +44,7 @@ def compare(name: str, data: str) -> None:
     )
     trained, predicted, request = SIZES[data]
     sample = examples.take(range(trained))
-    ids, lengths, sentences = Corpus(model, sample.texts).whole
+    ids, lengths, sentences, _ = Corpus(model, sample.texts).whole
     pieces = iter(np.split(ids + 1, np.cumsum(lengths)))  # the peers keep 0 for padding
     tasks = ["predict", *(["one text"] if data == "mr" else [])]
     contenders = {TORCH: ["train", *tasks], PYTHON: ["train", *tasks], SAVED: tasks, STOCK: tasks}

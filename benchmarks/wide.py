@@ -63,12 +63,15 @@ def job(name: str, scale: int, folder: Path) -> dict[str, Any]:
         directions["multiway"] = ["de-en", "en-de"]
         parts = [read_pairs(f"ntrex/{own}", split="test")[0] for own in directions.get(name, ["en-de"])]
         return {
-            "data": [part(own, 800) for own in parts],
+            "data": [part(own, 400) for own in parts],
             "valid": [own.take(range(1, 9, 2)) for own in parts],
         }
     if task == "tag":
         return {"data": part(read_tagged("ud/fr"), 2000)}
-    news, reads = part(read_examples("bbc_news"), 1000), getattr(kind, "reads", "")
+    news, reads = (
+        part(read_examples("bbc_news"), 200 if task == "model language" else 1000),
+        getattr(kind, "reads", ""),
+    )
     if task != "embed across languages" and reads not in ("treebank", "lexicon"):
         own: dict[str, Any] = {"data": news if task == "classify" else news.texts}
         images = (
@@ -139,7 +142,7 @@ def measured(name: str) -> list[str]:
         texts = [" ".join(text.split()[:300]) for text in texts][
             : 150 if model.task == "model language" else None
         ]
-        long = " ".join(texts * 20)[: 3000 if translates else 500_000]
+        long = " ".join(texts * 20)[: 3000 // sources**2 if translates else len(texts) * 300]
         asked = (
             dict(zip(("language", "target_language"), model.directions[0], strict=True))
             if translates and model.directions
@@ -179,6 +182,7 @@ def measured(name: str) -> list[str]:
         single = [
             min(seconds(lambda own=own: own(["A dog runs."])) for _ in range(6)) for own in (python, served)
         ]
+        python(texts)  # a large batch has a graph of its own to trace
         small, *large = (
             seconds(lambda own=own, batch=batch: own(batch))
             for own, batch in [(python, texts[::10]), (command, texts), (python, texts), (served, texts)]
@@ -186,7 +190,12 @@ def measured(name: str) -> list[str]:
         slowdown = seconds(lambda: python([long])) / (len(long) / 1000) / (large[1] / size)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     figures = [training[0], training[1] / training[0], exporting, start, *(1000 * own for own in single)]
-    figures += [*(size / own for own in large), large[1] / small, slowdown, peak]
+    figures += [
+        *(size / own for own in large),
+        10 * (large[1] / size) / (small / (sum(map(len, texts[::10])) / 1000)),
+        slowdown,
+        peak,
+    ]
     row = [name, *(f"{figure:,.0f}" if figure > 99 else f"{figure:.1f}" for figure in figures)]
     print(*row, sep=" | ", file=sys.stderr, flush=True)
     return row

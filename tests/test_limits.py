@@ -39,6 +39,11 @@ def test_a_huge_request_or_padded_result_is_refused_but_python_divides_it(kim_ru
     assert [len(record["words"]) for record in model.explain(uneven)[-2:]] == [1, 25_000]
 
 
+def test_a_text_to_explain_has_a_lower_limit(kim_run):
+    with pytest.raises(wordzoo.UserError, match="to explain can have at most 1,000,000"):
+        wordzoo.load(kim_run).explain("good film " * 100_001)
+
+
 def test_a_long_text_shares_no_chunk_with_many_short_ones():
     texts = ["a"] * 50 + ["b" * 900] + ["c"] * 2
     assert list(chunks(texts, 4000, padded=True)) == [["a"] * 50, texts[50:]]

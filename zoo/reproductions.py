@@ -36,7 +36,7 @@ ROWS = {
     "nbsvm": _review("91.2%, IMDB", 91.8),
     "dan": Row(_UNKNOWN, "79.1%, CLS-10 en to fr", "crosslingual.py french"),
     "han": _review("71.0%, Yelp 2015", 91.3),
-    "mhan": Row(_UNKNOWN, "@MHAN@", "news_languages.py"),
+    "mhan": Row(_UNKNOWN, "+4.9 F1, German news, 100 labels", "news_languages.py"),
     "conv_grnn": _review("66.0%, Yelp 2015", 89.9),
     "lstm_grnn": _review("67.6%, Yelp 2015", 90.2),
     "denil_cnn": _review("89.4%, IMDB", 89.7),
@@ -50,9 +50,19 @@ ROWS = {
     "rnnsearch": _caption("28.5 BLEU, WMT en-fr", 36.6),
     "luong": _caption(_UNKNOWN, 35.9),
     "gnmt": _caption("24.6 BLEU, WMT en-de", 34.8),
-    "multi_source": Row("+4.8 BLEU, WMT fr+de to en", "@MS@", "many_directions.py sources"),
-    "multi_target": Row("+1.1 BLEU, WMT en-fr, partial data", "@MT@", "many_directions.py targets"),
-    "multiway": Row("+3.1 BLEU, WMT de-en, 210,000 pairs", "@MW@", "many_directions.py multiway"),
+    "multi_source": Row(
+        "+4.8 BLEU, WMT fr+de to en", "+3.3 BLEU, Multi30k fr+de to en", "many_directions.py sources"
+    ),
+    "multi_target": Row(
+        "+1.1 BLEU, WMT en-fr, partial data",
+        "+1.3 BLEU, Multi30k en-cs, 15% of the pairs",
+        "many_directions.py targets",
+    ),
+    "multiway": Row(
+        "+3.1 BLEU, WMT de-en, 210,000 pairs",
+        "+2.7 BLEU, Multi30k de-en, 3,000 pairs",
+        "many_directions.py multiway",
+    ),
     "word2vec": _words("25.8% of analogies, from IMDB"),
     "ppmi_svd": _words("23.9% of analogies, from IMDB"),
     "dependency_vectors": _words("+3.1 on SCWS, from UD English"),

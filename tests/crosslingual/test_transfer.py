@@ -35,7 +35,7 @@ def write(path, **by_language):
     return path
 
 
-@pytest.mark.parametrize("name", NEURAL)
+@pytest.mark.parametrize("name", [name for name in NEURAL if name != "mhan"])  # it needs labels in each
 def test_every_neural_classifier_transfers(name):
     model = wordzoo.train(
         name, labelled(200), vectors=VECTORS, language="en", **made_up.tiny(name, min_steps=100)

@@ -98,6 +98,7 @@ def test_ctrl_c_keeps_the_step_that_was_running(reviews_csv, unbroken, tmp_path,
 
     with monkeypatch.context() as patch:
         patch.setattr(Runner, "_pace", interrupting)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIG_IGN
         assert commands.call(*arguments) == (130, "", "wordzoo: Interrupted.\n")
     assert checkpoints.latest(tmp_path / "work")[0]["step"] == 37
     np.testing.assert_equal(wordzoo.train("kim_cnn", reviews_csv, tmp_path, **keywords).arrays(), unbroken)

@@ -66,7 +66,9 @@ def has_gpu_kernel(node):
 @pytest.mark.parametrize(
     ("name", "settings"),
     [(name, {"word_dropout": 0.1}) for name in NEURAL]
-    + [(name, {}) for name in made_up.TRANSLATORS]
+    + [
+        (name, {}) for name in made_up.TRANSLATORS if name != "multi_target"
+    ]  # its networks are those of multiway
     + [
         ("luong", {"window": "local_p"}),
         ("kim_cnn", {"optimizer": "adadelta"}),

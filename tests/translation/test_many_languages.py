@@ -20,7 +20,10 @@ from wordzoo.translation.job import Lesson, RoutedJob
 from wordzoo.workflows import splits
 from wordzoo.workflows.translating import read_translations
 
-NAMES = ["gnmt", "multi_source", pytest.param("multi_target", marks=pytest.mark.slow), "multiway"]
+NAMES = [
+    "multiway",
+    *(pytest.param(name, marks=pytest.mark.slow) for name in ("gnmt", "multi_source", "multi_target")),
+]
 ODD = ["", "   ", "zzz qqq", "这很好。真的！", "😀👍🏽", "old\x00cat\u2028x"]
 
 each_model = pytest.mark.parametrize("name", NAMES)
@@ -75,6 +78,7 @@ def test_a_text_gets_one_result_alone_and_in_a_mixed_batch(zoo, name):
     assert np.isfinite(scores(together)).all() and model.predict([]) == []
 
 
+@pytest.mark.slow
 @each_model
 def test_the_export_alone_serves_a_mixed_batch(zoo, name, tmp_path_factory):
     (model, folder), pairs = zoo(name), mixed(name)
@@ -101,6 +105,7 @@ def test_the_export_alone_serves_a_mixed_batch(zoo, name, tmp_path_factory):
     contracts.assert_holds_weights_once_and_no_row(model, folder, pairs_for(name, 20).sources)
 
 
+@pytest.mark.slow
 @each_model
 def test_round_trips_keep_results_and_keras_fit_works(zoo, name, tmp_path):
     (model, folder), pairs = zoo(name), pairs_for(name, 4, seed=3)
@@ -113,7 +118,7 @@ def test_round_trips_keep_results_and_keras_fit_works(zoo, name, tmp_path):
     assert losses[-1] < 0.8 * losses[0]
 
 
-@pytest.mark.parametrize("name", ["gnmt", "multiway"])
+@pytest.mark.parametrize("name", NAMES[:2])
 def test_an_unknown_or_open_direction_lists_the_known_ones(zoo, name):
     model, known = zoo(name)[0], "it translates en to de, en to fr, de to en"
     for asked in (
@@ -128,6 +133,7 @@ def test_an_unknown_or_open_direction_lists_the_known_ones(zoo, name):
     assert model.translate("Hund rot.", language="de") == ["red dog."]
 
 
+@pytest.mark.slow
 def test_the_commands_take_directions_and_sources(zoo, tmp_path):
     tagged, both = (f"--model={zoo(name)[1]}" for name in ("gnmt", "multi_source"))
     assert (

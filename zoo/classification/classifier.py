@@ -15,6 +15,7 @@ from wordzoo.examples import Examples
 from wordzoo.layers import execution
 from wordzoo.model import TEXT, Serving, ZooModel
 from wordzoo.parts import by_size
+from wordzoo.refusals import refusing
 from wordzoo.settings import Settings
 from wordzoo.signatures import signature
 from wordzoo.text.inputs import strings_of
@@ -195,7 +196,8 @@ class Classifier(ZooModel):
             raise UserError(f"The model has no label '{label}'; it has {', '.join(self.targets.names)}.")
         explained = []
         for batch in chunks(self._marked(texts, language), _EXPLAINED_AT_ONCE, padded=True):
-            tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
+            with refusing():
+                tensors = self.explanation_outputs(as_tensor(batch), as_tensor([label or ""] * len(batch)))
             outputs = {name: value.numpy() for name, value in tensors.items()}
             explained += explanation.records(
                 [mark_of(text)[1] for text in batch] if self.languages else batch,

@@ -8,7 +8,7 @@ from wordzoo import segments
 from wordzoo.classification.targets import Outputs, Ratings
 from wordzoo.errors import UserError
 from wordzoo.refusals import checked
-from wordzoo.text.limits import paddable
+from wordzoo.text.limits import EXPLAINED_BYTES, paddable
 from wordzoo.text.sentences import split_sentences
 from wordzoo.text.tokenizer import Words, tokenize_with_offsets
 
@@ -28,6 +28,8 @@ def outputs(model: Any, texts: tf.Tensor, labels: tf.Tensor) -> Outputs:
     """Dense, batch-first tensors. An empty label means the predicted one, or all aspects together."""
     targets = model.targets
     texts, languages = model.unmarked(texts)
+    too_long = f"A text to explain can have at most {EXPLAINED_BYTES:,} bytes; divide it."
+    texts = checked(texts, tf.strings.length(texts) <= EXPLAINED_BYTES, too_long)
     words, starts, ends = tokenize_with_offsets(texts)
     words = Words(words.tokens, paddable(words.lengths), languages)
     logits = model.calibrated(model.logits(words))

@@ -11,6 +11,7 @@ from wordzoo import segments
 from wordzoo.annotated import Tagged
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import TEXT, Serving, ZooModel
+from wordzoo.parts import by_size
 from wordzoo.settings import GradientSettings, Settings
 from wordzoo.signatures import signature
 from wordzoo.tagging import metrics
@@ -23,6 +24,7 @@ from wordzoo.text.vocabulary import Vocabulary
 SUFFIXES = 4096  # buckets for a word's last letters
 _SHAPES = (r"^\p{Lu}", r"^\p{Lu}{2,}$", r"\pN", r"^[\pP\pS]+$", r"\pL-\pL", r"^\p{Ll}+$")
 SHAPES = len(_SHAPES)
+_PART_BYTES = 1 << 16  # of text computed together
 
 
 class Features(NamedTuple):
@@ -96,19 +98,20 @@ class Tagger(ZooModel):
 
     def features(self, words: Words) -> Features:
         """From tokens as they are written."""
-        plain = folded(words.tokens)
+        tokens, index = tf.unique(words.tokens)  # string ops cost more than the network does
+        plain = folded(tokens)
         sizes = tf.strings.length(plain, unit="UTF8_CHAR")
         endings = [
             tf.strings.substr(plain, tf.maximum(sizes - size, 0), tf.fill(tf.shape(sizes), size), "UTF8_CHAR")
             for size in (1, 2, 3)
         ]
-        shapes = [
-            tf.not_equal(tf.strings.regex_replace(words.tokens, shape, ""), words.tokens) for shape in _SHAPES
-        ]
+        shapes = [tf.not_equal(tf.strings.regex_replace(tokens, shape, ""), tokens) for shape in _SHAPES]
         return Features(
-            self.vocabulary.lookup(words._replace(tokens=plain)),
-            tf.cast(tf.strings.to_hash_bucket_fast(tf.stack(endings, 1), SUFFIXES), tf.int32),
-            tf.cast(tf.stack(shapes, 1), tf.float32),
+            self.vocabulary.lookup(words._replace(tokens=tf.gather(plain, index))),
+            tf.gather(
+                tf.cast(tf.strings.to_hash_bucket_fast(tf.stack(endings, 1), SUFFIXES), tf.int32), index
+            ),
+            tf.gather(tf.cast(tf.stack(shapes, 1), tf.float32), index),
             words.lengths,
         )
 
@@ -135,11 +138,20 @@ class Tagger(ZooModel):
         words = self.words_of(tf.reshape(texts, [-1]))
         return _padded(tf.nn.softmax(self.logits(self.features(words), training)), words)
 
+    def _flat(self, texts: tf.Tensor, spaced: bool) -> list[tf.Tensor]:
+        """All tokens, their tags by number, and each text's count."""
+
+        def part(rows: slice) -> list[tf.Tensor]:
+            words = self.words_of(texts[rows], spaced)
+            return [words.tokens, tf.argmax(self.logits(self.features(words)), 1), words.lengths]
+
+        columns = by_size(texts, _PART_BYTES, part, [tf.string, tf.int64, tf.int32])
+        return [tf.ensure_shape(column, [None]) for column in columns]
+
     def _outputs(self, texts: tf.Tensor, spaced: bool = False) -> dict[str, tf.Tensor]:
-        words = self.words_of(texts, spaced)
-        words = words._replace(lengths=paddable(words.lengths))
-        tags = tf.gather(tf.constant(self.tags), tf.argmax(self.logits(self.features(words)), 1))
-        return {"tokens": _padded(words.tokens, words), "tags": _padded(tags, words), "length": words.lengths}
+        tokens, tags, lengths = self._flat(texts, spaced)
+        words, names = Words(tokens, paddable(lengths)), tf.gather(tf.constant(self.tags), tags)
+        return {"tokens": _padded(tokens, words), "tags": _padded(names, words), "length": lengths}
 
     def serving(self) -> Serving:
         signatures = {
@@ -152,13 +164,11 @@ class Tagger(ZooModel):
         self, texts: Any, language: Languages = None, tokenized: bool = False
     ) -> list[dict[str, list[str]]]:
         """`tokens` and `tags` for each text. If `tokenized`, texts are split at spaces only."""
-
-        def flat(text: tf.Tensor) -> Any:
-            words = self.words_of(text, tokenized)
-            return words.tokens, tf.argmax(self.logits(self.features(words)), 1), words.lengths
-
-        graph, records = self._once(f"tag {tokenized}", lambda: execution.traced(flat, TEXT)), []
-        for batch in chunks(marked(list(strings_of(texts)), language, self.languages), 1 << 17):
+        graph = self._once(
+            f"tag {tokenized}", lambda: execution.traced(lambda text: self._flat(text, tokenized), TEXT)
+        )
+        records = []
+        for batch in chunks(marked(list(strings_of(texts)), language, self.languages)):
             tokens, tags, lengths = (column.numpy() for column in graph(as_tensor(batch)))
             for own in zip(
                 *(np.split(column, np.cumsum(lengths)[:-1]) for column in (tokens, tags)), strict=True

@@ -94,7 +94,7 @@ class MultiSource(StackedTranslator):
 
     def begin(self, source: Any, training: bool = False) -> tuple[Any, Any]:
         whole = source.ended()
-        lengths = segments.run_lengths(tf.roll(tf.equal(whole.ids, END), 1, 0))
+        lengths = segments.run_lengths(tf.equal(tf.concat([[END], whole.ids[:-1]], 0), END))
         parts, memories, lasts = Pieces(whole.ids, lengths), [], []
         for number, encoder in enumerate(self.encoders):
             own = parts.take(tf.range(number, tf.size(lengths), self.sources))

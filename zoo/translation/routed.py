@@ -1,6 +1,7 @@
 """A translator with a network for each direction. The networks share layers."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import tensorflow as tf
@@ -11,7 +12,7 @@ from wordzoo.text.subwords import Subwords
 from wordzoo.translation.frame import EncoderDecoder
 from wordzoo.translation.graphs import Outputs
 from wordzoo.translation.sources import Asked, routes_of
-from wordzoo.translation.translator import Translator
+from wordzoo.translation.translator import Translator, as_graph
 
 
 def languages_in(directions: Sequence[Direction]) -> list[str]:
@@ -58,27 +59,40 @@ class Routed(Translator):
     def resources(self) -> list[Any]:
         return [vocabulary.resource for vocabulary in self.vocabularies]
 
-    def member_for(self, direction: Direction) -> EncoderDecoder:
-        asked = Asked(*(tf.constant([code]) for code in direction))
-        return self.members[int(routes_of(asked, self.directions, range(len(self.members)))[0])]
-
-    def compute(self, graph: Callable[..., Outputs], asked: Asked, *inputs: Any) -> Outputs:
-        """Each direction's texts go through its own network, and then back in their order."""
+    def _rows(self, asked: Asked) -> list[tf.Tensor]:
+        """The texts of each direction."""
         routes = routes_of(asked, self.directions, range(len(self.members)))
-        rows = tf.dynamic_partition(tf.range(tf.size(routes)), routes, len(self.members))
-        parts = []
-        for member, own in zip(self.members, rows, strict=True):
-            taken = tf.nest.map_structure(
-                lambda given, own=own: tf.gather(given, own) if given.shape.rank else given, (asked, *inputs)
+        return tf.dynamic_partition(tf.range(tf.size(routes)), routes, len(self.members))
+
+    def member_for(self, direction: Direction) -> EncoderDecoder:
+        rows = self._rows(Asked(*(tf.constant([code]) for code in direction)))
+        return next(member for member, own in zip(self.members, rows, strict=True) if len(own))
+
+    def _routed(self, graph_of: Callable[[EncoderDecoder], Any], asked: Asked, *inputs: Any) -> Outputs:
+        """Each direction's texts go through its own network, and then back in their order."""
+        used = list(zip(self.members, self._rows(asked), strict=True))
+        if tf.executing_eagerly():  # a network is traced only once it is asked for
+            used = [(member, own) for member, own in used if len(own)] or used[:1]
+
+        def taken(rows: tf.Tensor) -> Any:
+            return tf.nest.map_structure(
+                lambda given: tf.gather(given, rows) if tf.is_tensor(given) and given.shape.rank else given,
+                (asked, *inputs),
             )
-            parts.append(member.compute(graph, *taken))
-        back = tf.math.invert_permutation(tf.concat(rows, 0))
+
+        parts = [graph_of(member)(*taken(own)) for member, own in used]
+        back = tf.math.invert_permutation(tf.concat([own for _, own in used], 0))
         return {name: tf.gather(_stacked([part[name] for part in parts]), back) for name in parts[0]}
 
+    def graph(self, name: str) -> Any:
+        return partial(self._routed, lambda member: member.graph(name))
+
+    def servable(self, name: str) -> Any:
+        graphs = {id(member): member.servable(name) for member in self.members}
+        return as_graph(name, partial(self._routed, lambda member: graphs[id(member)]))
+
     def pair_losses(self, texts: tf.Tensor, translations: tf.Tensor, asked: Asked, training: bool) -> Any:
-        routes = routes_of(asked, self.directions, range(len(self.members)))
-        rows = tf.dynamic_partition(tf.range(tf.size(routes)), routes, len(self.members))
-        parts = []
+        rows, parts = self._rows(asked), []
         for member, own in zip(self.members, rows, strict=True):
             some = tf.concat([own, [0]], 0)  # a network needs at least one pair
             found = member.pair_losses(tf.gather(texts, some), tf.gather(translations, some), asked, training)

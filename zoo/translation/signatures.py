@@ -17,8 +17,7 @@ from wordzoo.translation.sources import Asked
 
 def serving(model: Any, beam: Search) -> Serving:
     names = ["translate", "score", *["align"] * model.has_attention]
-    with execution.tracing(gpu=False):  # a graph traced for cuDNN would not run on a CPU
-        translate, *on_pairs = map(model.traced, names)
+    translate, *on_pairs = map(model.servable, names)
     languages = Asked._fields if model.directions else ()
 
     def best(asked: Asked, text: tf.Tensor, seed: tf.Tensor, options: Search) -> Outputs:

@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from wordzoo.errors import UserError
+from wordzoo.layers import execution
 from wordzoo.model import LARGEST_EXPONENT, TEXT, Serving, ZooModel
 from wordzoo.pairs import Direction, Pairs, joined_sources
 from wordzoo.refusals import refusing
@@ -150,21 +151,18 @@ class Translator(ZooModel):
 
     # Graphs
 
-    def compute(self, graph: Callable[..., Outputs], asked: Asked, *inputs: Any) -> Outputs:
-        return graph(self, asked, *inputs)
-
     def traced(self, name: str) -> Any:
-        function, inputs = _GRAPHS[name]
-        graph = tf.function(
-            lambda *given: self.compute(function, *given),
-            [Asked(_STRINGS, _STRINGS), *inputs],
-            autograph=False,
-        )
-        graph.get_concrete_function()
-        return graph
+        return as_graph(name, partial(_GRAPHS[name][0], self))
 
     def graph(self, name: str) -> Any:
         return self._once(name, lambda: self.traced(name))
+
+    def servable(self, name: str) -> Any:
+        """A graph traced for cuDNN would not run on a CPU."""
+        if not execution.on_gpu():
+            return self.graph(name)
+        with execution.tracing(gpu=False):
+            return self.traced(name)
 
     def _run(self, name: str, *inputs: Any) -> Outputs:
         with refusing():
@@ -355,6 +353,13 @@ class Translator(ZooModel):
             "perplexity": self.perplexity(pairs),
             "truncated": sum(record["truncated"] for record in records),
         }
+
+
+def as_graph(name: str, function: Callable[..., Outputs]) -> Any:
+    inputs = [Asked(_STRINGS, _STRINGS), *_GRAPHS[name][1]]
+    graph = tf.function(lambda *given: function(*given), inputs, autograph=False)
+    graph.get_concrete_function()
+    return graph
 
 
 def search_of(settings: SearchSettings) -> Search:
