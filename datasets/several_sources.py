@@ -29,10 +29,11 @@ def file_list(source: Any) -> list[Any]:
 
 def _parts(source: Any, options: ReadOptions) -> list[tuple[Any, ReadOptions]]:
     """A source of pairs for each source language."""
-    if files := file_list(source)[:-1]:
+    *files, target = file_list(source) or [None]
+    if files:
         languages = (options.language or "").split("+") * len(files)
         return [
-            ((name, file_list(source)[-1]), replace(options, language=language or None))
+            ((name, target), replace(options, language=language or None))
             for name, language in zip(files, languages, strict=False)
         ]
     if isinstance(source, list) and source and isinstance(source[0], list | tuple):

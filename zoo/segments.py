@@ -1,6 +1,8 @@
 """Operations on flat values [positions, ...] that consecutive `lengths` cut into sequences."""
 
 import wordzoo.runtime  # noqa: F401  # isort: skip
+from collections.abc import Sequence
+
 import numpy as np
 import tensorflow as tf
 
@@ -36,6 +38,11 @@ def run_lengths(starts: tf.Tensor) -> tf.Tensor:
     """The lengths of the sequences that open where `starts` is true."""
     flags = tf.cast(starts, tf.int32)
     return counts(tf.cumsum(flags) - 1, tf.reduce_sum(flags))
+
+
+def in_order(rows: list[tf.Tensor], parts: Sequence[tf.Tensor]) -> tf.Tensor:
+    """The results of a partition, joined, each at the row that it came from."""
+    return tf.gather(tf.concat(parts, 0), tf.math.invert_permutation(tf.concat(rows, 0)))
 
 
 def _with_trailing_empties(reduced: tf.Tensor, count: tf.Tensor) -> tf.Tensor:

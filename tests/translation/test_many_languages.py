@@ -179,6 +179,9 @@ def test_each_direction_can_have_files_of_its_own(tmp_path, monkeypatch):
     )
     with pytest.raises(wordzoo.UserError, match="Name the direction"):
         read("a,b+c.en,c.fr")
+    for name, text in {"c++.en": "one\n", "c++.de": "eins\n"}.items():
+        (tmp_path / name).write_text(text)
+    assert read("c++.en,c++.de") == Pairs(["one"], ["eins"], ("en", "de"))
     assert read("b,a,b", True).sources == ["eins\tone", "zwei\ttwo"]
     assert read("t.csv", True, text_column=("fr", "de"), label_column=("en",)) == Pairs(
         ["un\tei ns"], ["one"], ("fr+de", "en")

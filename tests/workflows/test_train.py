@@ -146,3 +146,13 @@ def test_a_users_class_trains_and_its_export_opens_without_importing_it(name, tm
     assert served.score(data)["log_loss"] == pytest.approx(model.score(data)["log_loss"], abs=1e-4)
     assert served.summarize(data.texts[:3]) == model.summarize(data.texts[:3])
     assert "own_models" not in sys.modules
+
+
+def test_validation_data_can_have_its_aspects_in_another_order():
+    valid = made_up.aspect_reviews(20, seed=1)
+    swapped = dataclasses.replace(valid, ratings=valid.ratings[:, ::-1], aspects=valid.aspects[::-1])
+    keywords = made_up.tiny("dan", min_steps=5)
+    first, second = (
+        wordzoo.train("dan", made_up.aspect_reviews(40), valid=own, **keywords) for own in (valid, swapped)
+    )
+    assert first.provenance.validation["mse"] == pytest.approx(second.provenance.validation["mse"])

@@ -52,12 +52,13 @@ class Mhan(Han):
         super().__init__(*given, **more)
 
     @classmethod
-    def taught_by(cls, examples: Examples, languages: Sequence[str]) -> dict[str, Any]:
+    def taught_by(cls, languages: Sequence[str], *parts: Examples) -> dict[str, Any]:
         if not languages:
             return {}
         found: dict[str, set[str]] = {}
-        for text, labels in zip(examples.texts, examples.labels or (), strict=False):
-            found.setdefault(mark_of(text)[0], set()).update(labels)
+        for part in parts:
+            for text, labels in zip(part.texts, part.labels or (), strict=False):
+                found.setdefault(mark_of(text)[0], set()).update(labels)
         if "" in found or not found:
             raise UserError("mhan needs labels, and each text's language, as in --data=en=a.csv+de=b.csv.")
         return {"label_sets": {code: sorted(found[code]) for code in languages if code in found}}
@@ -105,7 +106,8 @@ class Mhan(Han):
             parts.append(read_as(number, Packed(tf.gather(inputs.rows, used), lengths, index)))
         vectors, weights = zip(*parts, strict=True)
         return Pooled(
-            _in_order(sequences, vectors), None if weights[0] is None else _in_order(places, weights)
+            segments.in_order(sequences, vectors),
+            None if weights[0] is None else segments.in_order(places, weights),
         )
 
     def scored(self, words: Packed, batch: Batch, training: bool) -> tuple[Reading, tf.Tensor]:
@@ -124,7 +126,3 @@ class Mhan(Han):
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"label_sets": self._label_sets}
-
-
-def _in_order(rows: list[tf.Tensor], parts: Sequence[tf.Tensor]) -> tf.Tensor:
-    return tf.gather(tf.concat(parts, 0), tf.math.invert_permutation(tf.concat(rows, 0)))

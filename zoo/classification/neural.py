@@ -136,7 +136,7 @@ class NeuralClassifier(Classifier):
         """Learn whatever is counted, not trained, from all the training texts."""
 
     @classmethod
-    def taught_by(cls, examples: Any, languages: Sequence[str]) -> dict[str, Any]:
+    def taught_by(cls, languages: Sequence[str], *parts: Any) -> dict[str, Any]:
         """Further keywords for the constructor, which depend on the labelled texts."""
         return {}
 

@@ -35,7 +35,5 @@ class Classify(View):
             heading = ", ".join(record.get("chosen", [record["label"]])) or "No label"
             ranked = sorted(record["probabilities"].items(), key=lambda item: -item[1])[:_MOST_LABELS]
             meters = [_meter(name, value, f"{value:.0%}") for name, value in ranked]
-        evidence = frame(
-            f"Evidence for {record['explained'] or 'all aspects'}", texts=[record | {"notes": {}}]
-        )
+        evidence = frame(f"Evidence for {record['explained'] or 'all aspects'}", texts=[record])
         return [html.H2(heading, dir="auto"), *meters, *evidence]

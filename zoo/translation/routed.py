@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import tensorflow as tf
 
+from wordzoo import segments
 from wordzoo.pairs import Direction
 from wordzoo.settings import Settings
 from wordzoo.text.subwords import Subwords
@@ -81,8 +82,8 @@ class Routed(Translator):
             )
 
         parts = [graph_of(member)(*taken(own)) for member, own in used]
-        back = tf.math.invert_permutation(tf.concat([own for _, own in used], 0))
-        return {name: tf.gather(_stacked([part[name] for part in parts]), back) for name in parts[0]}
+        rows = [own for _, own in used]
+        return {name: segments.in_order(rows, _padded([part[name] for part in parts])) for name in parts[0]}
 
     def graph(self, name: str) -> Any:
         return partial(self._routed, lambda member: member.graph(name))
@@ -95,9 +96,9 @@ class Routed(Translator):
         rows, parts = self._rows(asked), []
         for member, own in zip(self.members, rows, strict=True):
             some = tf.concat([own, [0]], 0)  # a network needs at least one pair
-            found = member.pair_losses(tf.gather(texts, some), tf.gather(translations, some), asked, training)
-            parts.append([part[:-1] for part in found])
-        return tuple(tf.dynamic_stitch(rows, list(column)) for column in zip(*parts, strict=True))
+            taken = tf.nest.map_structure(partial(tf.gather, indices=some), (texts, translations, asked))
+            parts.append([part[:-1] for part in member.pair_losses(taken[0], taken[1], taken[2], training)])
+        return tuple(segments.in_order(rows, column) for column in zip(*parts, strict=True))
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {
@@ -107,12 +108,12 @@ class Routed(Translator):
         }
 
 
-def _stacked(parts: list[tf.Tensor]) -> tf.Tensor:
-    """Along the batch, each padded to the widest."""
+def _padded(parts: list[tf.Tensor]) -> list[tf.Tensor]:
+    """Each as wide as the widest."""
     rank, widest = parts[0].shape.rank, tf.reduce_max([tf.shape(part) for part in parts], 0)
     blank = tf.zeros([], parts[0].dtype)
     padded = [
         tf.pad(part, tf.pad((widest - tf.shape(part))[1:, None], [[1, 0], [1, 0]]), constant_values=blank)
         for part in parts
     ]
-    return tf.ensure_shape(tf.concat(padded, 0), [None] * rank)
+    return [tf.ensure_shape(part, [None] * rank) for part in padded]

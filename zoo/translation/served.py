@@ -7,6 +7,7 @@ import tensorflow as tf
 
 from wordzoo.errors import UserError
 from wordzoo.model import Serving
+from wordzoo.pairs import BETWEEN_SOURCES
 from wordzoo.translation.graphs import Outputs
 from wordzoo.translation.search import Search
 from wordzoo.translation.settings import SearchSettings
@@ -33,7 +34,9 @@ class ServedTranslator(Translator):
 
     def _call(self, name: str, asked: Asked, texts: tf.Tensor, **further: tf.Tensor) -> Outputs:
         sources = (
-            [texts] if self.sources == 1 else tf.unstack(tf.strings.split(texts, "\t").to_tensor(""), axis=1)
+            [texts]
+            if self.sources == 1
+            else tf.unstack(tf.strings.split(texts, BETWEEN_SOURCES).to_tensor(""), axis=1)
         )
         inputs = dict(zip(self.text_names, sources, strict=False)) | (
             asked._asdict() if self.directions else {}

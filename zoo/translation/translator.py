@@ -87,9 +87,7 @@ class Translator(ZooModel):
 
     def source_of(self, texts: tf.Tensor, asked: Asked) -> Source:
         ids, lengths = pieces_of(self.source_vocabulary, texts, self.sources)
-        return Source(
-            ids, lengths, self.ends_for(asked) if self.directions else tf.fill(tf.shape(texts), END)
-        )
+        return Source(ids, lengths, self.ends_for(asked))
 
     def encoded(self, pairs: Pairs) -> dict[Direction, tuple[Source, Pieces]]:
         """As arrays."""
@@ -194,14 +192,14 @@ class Translator(ZooModel):
         )
 
     def _requests(
-        self, texts: Any, characters: int, language: Languages = None, target_language: Languages = None
+        self, texts: Any, aligning: bool, language: Languages = None, target_language: Languages = None
     ) -> Iterator[tuple[Asked, tf.Tensor]]:
         given, each = (language, target_language), self._texts(texts)
         sides: list[Iterator[Any]] = [repeat(own or "") for own in given if not own or isinstance(own, str)]
         if len(sides) < 2:
             each = iter(listed := list(each))
             sides = [iter(one_each(own, len(listed))) for own in given]
-        for chunk in chunks(each, characters, padded=characters == _ALIGNED_AT_ONCE):
+        for chunk in chunks(each, _ALIGNED_AT_ONCE if aligning else CHUNK_CHARACTERS, padded=aligning):
             asked = Asked(*(as_tensor(islice(side, len(chunk))) for side in sides))
             if not self.directions and any(given) and all(self.languages) and self.sources == 1:
                 routes_of(asked, [self.languages], [0])  # refuses any other direction
@@ -210,7 +208,7 @@ class Translator(ZooModel):
     def _hypotheses(
         self, texts: Any, options: Search, ranks: int, seeds: Iterator[str], languages: Iterable[Languages]
     ) -> Iterator[list[dict]]:
-        for asked, chunk in self._requests(texts, CHUNK_CHARACTERS, *languages):
+        for asked, chunk in self._requests(texts, False, *languages):
             inputs = asked, chunk, as_tensor(islice(seeds, len(chunk)))
             found = {
                 name: part.numpy().tolist()
@@ -287,20 +285,20 @@ class Translator(ZooModel):
         ]
 
     def _on_pairs(
-        self, name: str, texts: Any, translations: Any, characters: int, languages: dict[str, Languages]
+        self, name: str, texts: Any, translations: Any, languages: dict[str, Languages]
     ) -> Iterator[dict[str, Any]]:
         texts, translations = list(self._texts(texts)), list(strings_of(translations))
         if len(texts) != len(translations):
             raise UserError(f"There are {len(texts):,} texts but {len(translations):,} translations.")
         remaining = iter(translations)
-        for asked, chunk in self._requests(texts, characters, **languages):
+        for asked, chunk in self._requests(texts, name == "align", **languages):
             outputs = self._run(name, asked, chunk, as_tensor(islice(remaining, len(chunk))))
             arrays = {name: tensor.numpy() for name, tensor in outputs.items()}
             yield from ({name: array[row] for name, array in arrays.items()} for row in range(len(chunk)))
 
     def score_pairs(self, texts: Any, translations: Any, **languages: Languages) -> list[dict[str, Any]]:
         """`score`, log p(translation | text), and `length`, the pieces that it is summed over."""
-        rows = self._on_pairs("score", texts, translations, CHUNK_CHARACTERS, languages)
+        rows = self._on_pairs("score", texts, translations, languages)
         return [{"score": float(row["score"]), "length": int(row["length"])} for row in rows]
 
     def align(self, texts: Any, translations: Any = None, **languages: Languages) -> list[dict[str, Any]]:
@@ -311,7 +309,7 @@ class Translator(ZooModel):
             )
         texts, records = list(self._texts(texts)), []
         translations = self.translate(texts, **languages) if translations is None else translations
-        for row in self._on_pairs("align", texts, translations, _ALIGNED_AT_ONCE, languages):
+        for row in self._on_pairs("align", texts, translations, languages):
             source, target = (
                 [word.decode() for word in row[f"{side}_words"][: row[f"{side}_count"]]]
                 for side in ("source", "target")

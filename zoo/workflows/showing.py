@@ -23,4 +23,4 @@ def show(records: list[dict[str, Any]], height: int = 360) -> Shown:
     kind, title = (
         ("pairs", "Alignments") if records and "alignment" in records[0] else ("texts", "Explanations")
     )
-    return Shown(render(title=title, **{kind: [{"notes": {}} | record for record in records]}), height)
+    return Shown(render(title=title, **{kind: records}), height)

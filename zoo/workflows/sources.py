@@ -10,6 +10,8 @@ from typing import Any
 from wordzoo.datasets import ReadOptions, entry_of, is_parallel, read_labelled, read_pairs, splits_of
 from wordzoo.datasets.dictionary import read_word_pairs
 from wordzoo.datasets.languages import known_tag, tag_of, tag_of_file
+from wordzoo.datasets.parallel_files import user_path
+from wordzoo.datasets.several_sources import file_list
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
@@ -22,7 +24,10 @@ _JOINER = re.compile(r"\+|,(?=[A-Za-z]{2,3}(?:[-_]\w+)?=)")
 
 
 def _is_no_path(source: Any) -> bool:
-    return isinstance(source, str) and not os.path.exists(source)  # noqa: PTH110  (it accepts overlong names)
+    """A name of a file or folder can hold `+` or `=` itself, also among parallel files."""
+    if not isinstance(source, str) or file_list(source):
+        return False
+    return not os.path.exists(user_path(source))  # noqa: PTH110  (it accepts overlong names)
 
 
 def several(source: Any) -> list[Any]:

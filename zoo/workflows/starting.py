@@ -75,7 +75,7 @@ def start(
     kind: Any, settings: Any, lesson: Lesson, vectors: WordVectors | None, earlier: Any
 ) -> NeuralClassifier:
     def make(words: Sequence[str], **further: Any) -> NeuralClassifier:
-        taught = kind.taught_by(lesson.train.joined(lesson.valid), further.get("languages", ()))
+        taught = kind.taught_by(further.get("languages", ()), lesson.train, lesson.valid)
         return kind(words, lesson.targets, settings, **further, **taught)
 
     if earlier is not None and earlier.languages:
