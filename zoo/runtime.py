@@ -2,10 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import joblib
+
+from wordzoo.startup import heavy_import
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("NO_GCE_CHECK", "true")  # otherwise TensorFlow probes for a cloud metadata server
@@ -21,21 +21,7 @@ os.environ.setdefault("TF_OVERRIDE_GLOBAL_THREADPOOL", "1")  # lets a session ha
 os.environ["KERAS_BACKEND"] = "tensorflow"
 
 
-@contextmanager
-def silenced_stderr() -> Iterator[None]:
-    """Mute the file descriptor: TensorFlow's C++ prints its first lines before it reads any log level."""
-    saved = os.dup(2)
-    sink = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(sink, 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        os.close(sink)
-
-
-with silenced_stderr():
+with heavy_import():
     import tensorflow as tf
     import tensorflow_text  # noqa: F401  (registers the text ops)
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import tensorflow as tf
 
+_BLOCK = 32  # positions
+
 
 def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """start up to start + size, for all of them, joined."""
@@ -27,6 +29,20 @@ def ids(lengths: tf.Tensor) -> tf.Tensor:
 def steps(lengths: tf.Tensor, segments: tf.Tensor) -> tf.Tensor:
     """Each position's place in its own sequence."""
     return tf.range(tf.size(segments)) - tf.gather(tf.cumsum(lengths, exclusive=True), segments)
+
+
+def positions(starts: tf.Tensor, sizes: tf.Tensor) -> tf.Tensor:
+    """`spans`, in a graph."""
+    span = ids(sizes)
+    return tf.gather(starts, span) + steps(sizes, span)
+
+
+def pieces(lengths: tf.Tensor, size: int) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
+    """Cut after every `size` positions: each piece's sequence, its start in that, and its length."""
+    cuts = (lengths + size - 1) // size
+    sequence = ids(cuts)
+    skipped = size * steps(cuts, sequence)
+    return sequence, skipped, tf.minimum(tf.gather(lengths, sequence) - skipped, size)
 
 
 def counts(segments: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
@@ -66,12 +82,22 @@ def weighted_rows(
 
 
 def preceding(values: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-    """The sum of the values before each position in its sequence."""
-    sums = tf.cumsum(
-        tf.cast(values, tf.float64), exclusive=True
-    )  # float32 would round by the rest of the batch
-    starts = tf.gather(tf.cumsum(lengths, exclusive=True), ids(lengths))
-    return tf.cast(sums - tf.gather(sums, starts), values.dtype)
+    """The sum of the rows [positions, width] before each in its sequence.
+
+    Within a block it is one masked product, several times quicker than `tf.cumsum`, which joins the blocks.
+    """
+    size, width, place = tf.shape(values)[0], values.shape[1], tf.range(_BLOCK)
+    spare, gaps = [0, -size % _BLOCK], place[:, None] - place
+    blocks = tf.reshape(tf.pad(values, [spare, [0, 0]]), [-1, _BLOCK, width])
+    before = tf.reshape(tf.pad(steps(lengths, ids(lengths)), [spare]), [-1, _BLOCK])
+    inside = tf.cast((gaps > 0) & (gaps <= before[:, :, None]), values.dtype) @ blocks
+    # Of each block's last sequence. float32 would round by the rest of the batch.
+    tails = tf.cast(inside[:, -1] + blocks[:, -1], tf.float64)
+    sums = tf.cumsum(tails, exclusive=True)
+    first_block = (_BLOCK * tf.range(tf.shape(tails)[0]) - before[:, 0]) // _BLOCK
+    carried = tf.cast(sums - tf.gather(sums, first_block), values.dtype)
+    whole = inside + tf.cast(before > place, values.dtype)[:, :, None] * carried[:, None]
+    return tf.reshape(whole, [-1, width])[:size]
 
 
 def shifted(values: tf.Tensor, segments: tf.Tensor, gap: int) -> tf.Tensor:

@@ -1,8 +1,7 @@
 """Turning the logits of one model, or of several, into probabilities that mean what they say."""
 
 import numpy as np
-import scipy.optimize
-import scipy.special
+import scipy  # which imports each of its parts at first use
 
 from wordzoo.classification.targets import OneLabel, Ratings, Targets
 

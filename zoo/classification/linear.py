@@ -10,9 +10,6 @@ import joblib
 import numpy as np
 import scipy.sparse
 import tensorflow as tf
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.svm import LinearSVC
 
 from wordzoo import segments
 from wordzoo.classification.job import Lesson
@@ -72,6 +69,8 @@ def count_ngrams(
 
 def tf_idf(counts: scipy.sparse.csr_matrix) -> tuple[scipy.sparse.csr_matrix, np.ndarray]:
     """(1 + log tf) × idf in rows of length 1, and the idf."""
+    from sklearn.feature_extraction.text import TfidfTransformer
+
     transformer = TfidfTransformer(sublinear_tf=True)
     return transformer.fit_transform(counts), transformer.idf_
 
@@ -85,6 +84,9 @@ def one_against_rest(
     interpolation: float = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A squared-hinge SVM for each label, on features times that label's `scaling`: kernel and bias."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
     targets = lesson.targets
     if isinstance(targets, Ratings):
         raise UserError("nbsvm needs labels; for several columns of ratings use weighted_mil.")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 LOWER_IS_BETTER = ("log_loss", "mse", "mae")
 
@@ -36,6 +35,8 @@ def log_loss(probabilities_of_truth: np.ndarray) -> float:
 
 
 def _per_class(truth: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
+    from sklearn.metrics import precision_recall_fscore_support
+
     columns = precision_recall_fscore_support(truth, predicted, labels=range(len(names)), zero_division=0)
     table = {
         name: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "texts": int(texts)}
@@ -46,6 +47,8 @@ def _per_class(truth: np.ndarray, predicted: np.ndarray, names: Sequence[str]) -
 
 def of_one_label(truth: Sequence[str], predicted: Sequence[str], ordered: bool) -> dict[str, Any]:
     """Over the labels that are true or predicted at least once."""
+    from sklearn.metrics import confusion_matrix
+
     names = sorted(sorted({*truth, *predicted}), key=float if ordered else None)
     positions = {name: position for position, name in enumerate(names)}
     actual, guessed = (np.array([positions[label] for label in labels]) for labels in (truth, predicted))

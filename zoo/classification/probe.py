@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import scipy.optimize
+import scipy
 import tensorflow as tf
 
 from wordzoo import catalogue

@@ -9,7 +9,6 @@ import scipy.sparse
 import tensorflow as tf
 
 from wordzoo import segments
-from wordzoo.classification import mil_solvers
 from wordzoo.classification.corpus import Corpus
 from wordzoo.classification.job import Lesson
 from wordzoo.classification.neural import Batch, NeuralClassifier, NeuralSettings, Reading
@@ -176,6 +175,8 @@ class WeightedMil(NeuralClassifier):
         return Reading(exemplars.vectors, instances, sentence_attention=exemplars.weights)
 
     def solve_weights(self, lesson: Lesson) -> None:
+        from wordzoo.classification import mil_solvers
+
         if not isinstance(self.targets, Ratings):
             raise UserError("Alternating projections and the baselines need several columns of ratings.")
         train, valid = (Corpus(self, part.texts).whole for part in (lesson.train, lesson.valid))

@@ -111,7 +111,7 @@ def reading(values: flags.FlagValues) -> ReadOptions:
 
 
 def input_rows(values: flags.FlagValues, model: Any) -> Iterator[TextRow]:
-    from wordzoo.workflows.evaluation import as_trained
+    from wordzoo.workflows.options import as_trained
 
     source = sys.stdin.buffer if values.input in (None, "-") else values.input
     read = read_source_rows if getattr(model, "sources", 1) > 1 else read_texts

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from absl import flags
 
+from wordzoo import startup
 from wordzoo.errors import UserError
 
 COMMANDS = {
@@ -93,6 +94,7 @@ def _show_messages() -> None:
 
 
 def main() -> int:
+    startup.own_the_process()
     _show_messages()
     try:
         dispatch(sys.argv[1:])

@@ -60,7 +60,7 @@ class BicvmNetwork(Joint):
         runs, (ids, index) = self._runs(), tf.unique(side.ids)
         sizes = tf.gather(np.diff(runs.indptr).astype(np.int32), ids)
         word = segments.ids(sizes)
-        cells = tf.gather(tf.gather(runs.indptr.astype(np.int32), ids), word) + segments.steps(sizes, word)
+        cells = segments.positions(tf.gather(runs.indptr.astype(np.int32), ids), sizes)
         used, place = tf.unique(tf.gather(runs.indices.astype(np.int32), cells))
         added = segments.weighted_rows(
             self.subwords.rows(used), place, tf.gather(runs.data, cells), word, tf.size(ids)

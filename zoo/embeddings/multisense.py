@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import tensorflow as tf
 
+from wordzoo import segments
 from wordzoo.embeddings import losses
 from wordzoo.embeddings.embedder import Embedder, Material
 from wordzoo.embeddings.lanes import Block, Lookup, Tensors
@@ -14,6 +15,7 @@ from wordzoo.embeddings.objective import Objective, Stages, read_words
 from wordzoo.embeddings.settings import DescentSettings, WindowSettings
 from wordzoo.embeddings.word2vec import NegativeSampling
 from wordzoo.layers.embedding import gather_rows
+from wordzoo.parts import PART_POSITIONS, in_windows
 from wordzoo.text.tokenizer import as_tensor
 from wordzoo.vectors.scores import score_tests
 from wordzoo.vectors.word_vectors import unit_rows
@@ -61,7 +63,15 @@ class Multisense(Embedder):
         )
 
     def token_vectors(self, ids: tf.Tensor, texts: tf.Tensor) -> tf.Tensor:
-        """The expected sense of each token, given its window."""
+        def expected(positions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+            return self._expected_senses(tf.gather(ids, positions), segments.ids(lengths))
+
+        lengths = tf.unique_with_counts(texts).count
+        vectors = in_windows(lengths, PART_POSITIONS, self.settings.window, expected, tf.float32)
+        return tf.ensure_shape(vectors, [None, self.width])
+
+    def _expected_senses(self, ids: tf.Tensor, texts: tf.Tensor) -> tf.Tensor:
+        """Of each token, given its window."""
         own = self.settings
         context = losses.window_sums(gather_rows(self.context_vectors, ids), texts, own.window)
         rows = tf.where(ids < self.uses.shape[0], ids, 0)

@@ -119,12 +119,13 @@ class LanguageModel(ZooModel):
         (found,) = in_parts(sizes, lambda rows: [self.log_probs(contexts[rows], ids[rows])], [tf.float32])
         return tf.ensure_shape(found, [None])
 
+    def token_log_probs(self, tokens: Tokens) -> tf.Tensor:
+        """A model with wide contexts overrides this, so as not to hold all those of a long text."""
+        return self._in_parts(self.contexts(tokens), tokens.ids)
+
     def _scored(self, texts: tf.Tensor) -> list[tf.Tensor]:
         tokens = self.tokens_of(texts, self.vocabulary, self.settings)
-        columns = (
-            self._in_parts(self.contexts(tokens), tokens.ids),
-            tf.cast(tf.equal(tokens.ids, UNKNOWN), tf.int32),
-        )
+        columns = (self.token_log_probs(tokens), tf.cast(tf.equal(tokens.ids, UNKNOWN), tf.int32))
         text = segments.ids(tokens.lengths)
         return [*(segments.total(column, text, tf.size(texts)) for column in columns), tokens.lengths]
 

@@ -12,7 +12,10 @@ from wordzoo.language.job import LanguageJob
 from wordzoo.language.language_model import END, Tokens, previous_ids
 from wordzoo.language.tree_model import TreeModel, TreeSettings
 from wordzoo.layers import WordEmbedding, execution
+from wordzoo.parts import PART_POSITIONS, by_cost
 from wordzoo.vectors.counted import count_pairs
+
+_PIECE = 1 << 15  # tokens of a line that are scored together
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class Windows(NamedTuple):
     ids: Any
     lengths: Any  # [lines], earlier lines included
     own: Any  # [lines], the line alone
+
+
+def _windows(tokens: Tokens, first: tf.Tensor, starts: tf.Tensor, own: tf.Tensor) -> Windows:
+    lengths = starts - first + own
+    return Windows(tf.gather(tokens.ids, segments.positions(first, lengths)), lengths, own)
 
 
 class NadeLm(TreeModel):
@@ -71,22 +79,24 @@ class NadeLm(TreeModel):
         return tf.maximum(earlier, text_starts), starts, segments.run_lengths(opens)
 
     def contexts(self, tokens: Tokens) -> tf.Tensor:
-        first, starts, own = self.line_bounds(tokens)
-        lengths = starts - first + own
-        line = segments.ids(lengths)
-        return self.read(
-            Windows(
-                tf.gather(tokens.ids, tf.gather(first, line) + segments.steps(lengths, line)), lengths, own
-            )
-        )[0]
+        return self.read(_windows(tokens, *self.line_bounds(tokens)))[0]
+
+    def token_log_probs(self, tokens: Tokens) -> tf.Tensor:
+        """To each piece of a long line, the pieces before it are like earlier lines."""
+        first, starts, lengths = self.line_bounds(tokens)
+        line, skipped, own = segments.pieces(lengths, _PIECE)
+        first, starts = tf.gather(first, line), tf.gather(starts, line) + skipped
+
+        def part(rows: slice) -> list[tf.Tensor]:
+            return [self._in_parts(*self.read(_windows(tokens, first[rows], starts[rows], own[rows])))]
+
+        return tf.ensure_shape(by_cost(own, PART_POSITIONS, part, [tf.float32])[0], [None])
 
     def read(self, windows: Windows, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
         """The hidden layer at each token of the lines themselves, and those tokens."""
         ids, lengths, own = windows
         line = segments.ids(own)
-        known = tf.gather(lengths - own, line) + segments.steps(
-            own, line
-        )  # tokens before each, in its window
+        known = segments.positions(lengths - own, own)  # tokens before each, in its window
         places = tf.gather(tf.cumsum(lengths, exclusive=True), line) + known
         gaps = tf.range(1, self.settings.order)
         recent = tf.where(gaps <= known[:, None], tf.gather(ids, tf.maximum(places[:, None] - gaps, 0)), END)

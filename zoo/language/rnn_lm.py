@@ -8,13 +8,15 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from wordzoo import segments
 from wordzoo.language.job import LanguageJob
 from wordzoo.language.language_model import END, LanguageModel, LanguageSettings, Tokens, previous_ids
-from wordzoo.layers import Packed, Recurrent, WordEmbedding, execution
+from wordzoo.layers import Recurrent, WordEmbedding, execution
 from wordzoo.layers.recurrent import CELLS
 from wordzoo.layers.softmax import log_softmax_at
 from wordzoo.settings import GradientSettings, Settings
 
+_STRETCH = 4096  # tokens of a text that are scored together
 _WINDOWS_A_RESTART = 41  # so often a stream starts from no state, as every scored text does
 
 
@@ -80,15 +82,16 @@ class RnnLm(LanguageModel):
         self, inputs: Tokens, state: tf.Tensor, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
         """The output after each input, and the state [texts, state_width] after each text."""
-        values = self.embedding.packed(*inputs).values
+        sequences = self.embedding.packed(*inputs)
         states: list[tf.Tensor] = []
         befores = tf.split(state, len(self.levels), 1)
         for level, dropout, before in zip(self.levels, self.dropouts, befores, strict=False):
-            sequences = Packed(dropout(values, training=training), inputs.lengths)
+            if training:  # otherwise each distinct word is projected once
+                sequences = sequences.holding(dropout(sequences.values, training=True))
             initial = tuple(tf.split(before, before.shape[1] // self.settings.units, 1))
-            outputs, after = level.with_last_state(sequences, initial)
-            values, states = outputs.values, [*states, *after]
-        values = self.dropouts[-1](values, training=training)
+            sequences, after = level.with_last_state(sequences, initial)
+            states += after
+        values = self.dropouts[-1](sequences.values, training=training)
         return values if self.projection is None else values @ self.projection.value, tf.concat(states, 1)
 
     def output_layer(self) -> tuple[tf.Tensor, tf.Tensor]:
@@ -97,6 +100,28 @@ class RnnLm(LanguageModel):
     def contexts(self, tokens: Tokens) -> tf.Tensor:
         state = tf.zeros([tf.size(tokens.lengths), self.state_width])
         return self.advance(Tokens(previous_ids(tokens), tokens.lengths), state)[0]
+
+    def token_log_probs(self, tokens: Tokens) -> tf.Tensor:
+        """Long texts go a stretch at a time, and hand on their state."""
+        inputs, starts = previous_ids(tokens), tf.cumsum(tokens.lengths, exclusive=True)
+
+        def stretch(done: tf.Tensor, texts: tf.Tensor, state: tf.Tensor, found: tf.Tensor) -> Any:
+            left = tf.gather(tokens.lengths, texts) - done
+            lengths, longer = tf.minimum(left, _STRETCH), tf.where(left > _STRETCH)[:, 0]
+            places = segments.positions(tf.gather(starts, texts) + done, lengths)
+            contexts, state = self.advance(Tokens(tf.gather(inputs, places), lengths), state)
+            log_probs = self._in_parts(contexts, tf.gather(tokens.ids, places))
+            found = tf.tensor_scatter_nd_update(found, places[:, None], log_probs)
+            return done + _STRETCH, tf.gather(texts, longer), tf.gather(state, longer), found
+
+        count, shapes = tf.size(starts), ([], [None], [None, self.state_width], [None])
+        return tf.while_loop(
+            lambda _, texts, *rest: tf.size(texts) > 0,
+            stretch,
+            (0, tf.range(count), tf.zeros([count, self.state_width]), tf.zeros_like(inputs, tf.float32)),
+            shape_invariants=tuple(map(tf.TensorShape, shapes)),
+            parallel_iterations=2,
+        )[3]
 
     def log_probs(self, contexts: tf.Tensor, ids: tf.Tensor) -> tf.Tensor:
         vectors, bias = self.output_layer()

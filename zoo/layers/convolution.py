@@ -12,6 +12,9 @@ import tensorflow as tf
 from wordzoo import segments
 from wordzoo.layers import execution
 from wordzoo.layers.packed import Packed, PackedLayer, Pooled, PoolingLayer, SequenceLayer
+from wordzoo.parts import by_cost
+
+_PIECE = 2048  # windows of a long text whose sums stay in the cache
 
 
 def _below_zero_row(rows: tf.Tensor) -> tf.Tensor:
@@ -54,12 +57,13 @@ class _Filters(PackedLayer):
             )
         self.bias = self.add_weight((len(self.widths) * self.filters,), "zeros", name="bias")
 
-    def _convolved(self, kernel: keras.Variable, sequences: Packed, wide: bool = False) -> tf.Tensor:
+    def _taps(self, kernel: keras.Variable, sequences: Packed, wide: bool = False) -> tuple[Any, Any]:
+        """What `_sums` adds."""
         projected, index = sequences.project(
             id(kernel), lambda rows: execution.product(_below_zero_row(rows), kernel.value, transpose_b=True)
         )
         width = kernel.shape[0] // self.filters
-        return _sums(projected, _windows(index, sequences, width, max(self.widths) - 1, wide))
+        return projected, _windows(index, sequences, width, max(self.widths) - 1, wide)
 
 
 class Convolution(_Filters, SequenceLayer):
@@ -73,7 +77,7 @@ class Convolution(_Filters, SequenceLayer):
         return Packed(self._features(sequences, wide=True), sequences.lengths + max(self.widths) - 1)
 
     def _features(self, sequences: Packed, wide: bool) -> tf.Tensor:
-        sums = [self._convolved(kernel, sequences, wide) for kernel in self.kernels]
+        sums = [_sums(*self._taps(kernel, sequences, wide)) for kernel in self.kernels]
         return self.activation(tf.nn.bias_add(tf.concat(sums, 1), self.bias.value))
 
     def compute_output_shape(self, input_shape: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -99,7 +103,7 @@ class ConvolutionAveragePooling(_ConvolutionPooling):
     """A linear `Convolution`, each feature's mean over time, and only then the activation."""
 
     def _pooled(self, kernel: keras.Variable, sequences: Packed, training: bool) -> tf.Tensor:
-        return sequences.mean(self._convolved(kernel, sequences))
+        return sequences.mean(_sums(*self._taps(kernel, sequences)))
 
 
 class ConvolutionMaxPooling(_ConvolutionPooling):
@@ -107,9 +111,31 @@ class ConvolutionMaxPooling(_ConvolutionPooling):
 
     def _pooled(self, kernel: keras.Variable, sequences: Packed, training: bool) -> tf.Tensor:
         if not training or execution.on_gpu():
-            return segments.maximum(self._convolved(kernel, sequences), sequences.segments, sequences.count)
+            return _maxima(*self._taps(kernel, sequences), sequences)
         windows = _windows(sequences.index, sequences, kernel.shape[0] // self.filters, max(self.widths) - 1)
         return _peaks(_below_zero_row(sequences.rows), tf.convert_to_tensor(kernel.value), windows, sequences)
+
+
+def _maxima(projected: tf.Tensor, windows: tf.Tensor, sequences: Packed) -> tf.Tensor:
+    def whole() -> tf.Tensor:
+        return segments.maximum(_sums(projected, windows), sequences.segments, sequences.count)
+
+    def by_piece() -> tf.Tensor:
+        sequence, _, sizes = segments.pieces(sequences.lengths, _PIECE)
+        starts = tf.cumsum(sizes, exclusive=True)
+
+        def part(rows: slice) -> list[tf.Tensor]:
+            own = tf.gather(windows, segments.positions(starts[rows], sizes[rows]), axis=1)
+            return [tf.math.segment_max(_sums(projected, own), segments.ids(sizes[rows]))]
+
+        (peaks,) = by_cost(sizes, _PIECE, part, [tf.float32])
+        peaks.set_shape([None, projected.shape[1] // windows.shape[0]])
+        return segments.maximum(peaks, sequence, sequences.count)
+
+    if execution.current().tables is None:  # only a graph with tables is sure to need no gradient
+        return whole()
+    apart = tf.function(by_piece, autograph=False, experimental_attributes={"_noinline": True})
+    return tf.cond(tf.shape(windows)[1] > 4 * _PIECE, apart, whole)  # inlined, even unused ops take time
 
 
 def _peaks(rows: tf.Tensor, kernel: tf.Tensor, windows: tf.Tensor, sequences: Packed) -> tf.Tensor:

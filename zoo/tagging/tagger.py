@@ -11,7 +11,7 @@ from wordzoo import segments
 from wordzoo.annotated import Tagged
 from wordzoo.layers import WordEmbedding, execution
 from wordzoo.model import TEXT, Serving, ZooModel
-from wordzoo.parts import by_size
+from wordzoo.parts import by_size, in_windows
 from wordzoo.settings import GradientSettings, Settings
 from wordzoo.signatures import signature
 from wordzoo.tagging import metrics
@@ -25,6 +25,7 @@ SUFFIXES = 4096  # buckets for a word's last letters
 _SHAPES = (r"^\p{Lu}", r"^\p{Lu}{2,}$", r"\pN", r"^[\pP\pS]+$", r"\pL-\pL", r"^\p{Ll}+$")
 SHAPES = len(_SHAPES)
 _PART_BYTES = 1 << 16  # of text computed together
+_WINDOW, _MARGIN = 256, 32  # words: a longer text is read in windows, which see so many more on either side
 
 
 class Features(NamedTuple):
@@ -123,9 +124,8 @@ class Tagger(ZooModel):
             return split_at_spaces(texts)._replace(languages=languages)
         words, starts, ends = tokenize_with_offsets(texts)
         characters, text = tf.strings.unicode_decode(texts, "UTF-8"), segments.ids(words.lengths)
-        token = segments.ids(ends - starts)
         first = tf.gather(tf.cast(characters.row_starts(), tf.int32), text) + starts
-        values = tf.gather(characters.values, tf.gather(first, token) + segments.steps(ends - starts, token))
+        values = tf.gather(characters.values, segments.positions(first, ends - starts))
         tokens = tf.raw_ops.UnicodeEncode(
             input_values=values,
             input_splits=tf.pad(tf.cumsum(ends - starts), [[1, 0]]),
@@ -138,12 +138,19 @@ class Tagger(ZooModel):
         words = self.words_of(tf.reshape(texts, [-1]))
         return _padded(tf.nn.softmax(self.logits(self.features(words), training)), words)
 
+    def _tags_of(self, features: Features) -> tf.Tensor:
+        def tags(positions: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+            ids, suffixes, shapes = (tf.gather(column, positions) for column in features[:-1])
+            return tf.argmax(self.logits(Features(ids, suffixes, shapes, lengths)), 1)
+
+        return in_windows(features.lengths, _WINDOW, _MARGIN, tags, tf.int64)
+
     def _flat(self, texts: tf.Tensor, spaced: bool) -> list[tf.Tensor]:
         """All tokens, their tags by number, and each text's count."""
 
         def part(rows: slice) -> list[tf.Tensor]:
             words = self.words_of(texts[rows], spaced)
-            return [words.tokens, tf.argmax(self.logits(self.features(words)), 1), words.lengths]
+            return [words.tokens, self._tags_of(self.features(words)), words.lengths]
 
         columns = by_size(texts, _PART_BYTES, part, [tf.string, tf.int64, tf.int32])
         return [tf.ensure_shape(column, [None]) for column in columns]

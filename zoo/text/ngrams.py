@@ -71,7 +71,5 @@ def with_spelled_ngrams(words: Words, longest: int) -> tuple[Words, tf.Tensor, t
 
 def spread(values: tf.Tensor, first: tf.Tensor, size: tf.Tensor, words: Words) -> tf.Tensor:
     """[words]: each occurrence's value, shared evenly among its words."""
-    occurrence = segments.ids(size)
-    word = tf.gather(first, occurrence) + segments.steps(size, occurrence)
-    shares = tf.gather(values / tf.cast(size, tf.float32), occurrence)
-    return tf.math.unsorted_segment_sum(shares, word, tf.size(words.tokens))
+    shares = tf.gather(values / tf.cast(size, tf.float32), segments.ids(size))
+    return tf.math.unsorted_segment_sum(shares, segments.positions(first, size), tf.size(words.tokens))

@@ -45,11 +45,8 @@ class Pieces(NamedTuple):
 
     def take(self, rows: tf.Tensor) -> "Pieces":
         lengths = tf.gather(self.lengths, rows)
-        owners = segments.ids(lengths)
         starts = tf.gather(tf.cumsum(self.lengths, exclusive=True), rows)
-        return Pieces(
-            tf.gather(self.ids, tf.gather(starts, owners) + segments.steps(lengths, owners)), lengths
-        )
+        return Pieces(tf.gather(self.ids, segments.positions(starts, lengths)), lengths)
 
     def ended(self) -> "Pieces":
         """With END after each sentence."""

@@ -10,7 +10,9 @@ import numpy as np
 
 from wordzoo.errors import UserError
 
-_CELLS = 1 << 24  # similarities in memory at once
+_CELLS = 1 << 22  # similarities in memory at once, or those of `_FEWEST_QUERIES`
+_FEWEST_QUERIES = 64
+_GROUP = 32  # columns
 _LANGUAGE = re.compile(r"([a-z]{2,3}(?:-\w+)?):.")
 
 Neighbors = list[tuple[str, float]]
@@ -19,6 +21,20 @@ Neighbors = list[tuple[str, float]]
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
     """Zero rows stay zero."""
     return matrix / np.maximum(np.linalg.norm(matrix, axis=-1, keepdims=True), 1e-12)
+
+
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's `count` best, in no order. Only groups with the best maxima can hold one."""
+    if count == 1:
+        return scores.argmax(1)[:, None]
+    rows, groups = len(scores), scores.shape[1] // _GROUP
+    if groups <= 4 * count:
+        return np.argpartition(scores, -count, 1)[:, -count:]
+    peaks = scores[:, : _GROUP * groups].reshape(rows, _GROUP, groups).max(1)
+    members = _largest(peaks, count)[:, :, None] + groups * np.arange(_GROUP)
+    ungrouped = np.tile(np.arange(_GROUP * groups, scores.shape[1]), (rows, 1))
+    columns = np.hstack([members.reshape(rows, -1), ungrouped])
+    return np.take_along_axis(columns, _largest(np.take_along_axis(scores, columns, 1), count), 1)
 
 
 def _plain(word: str) -> str:
@@ -99,7 +115,7 @@ class WordVectors:
 
         Rows in `excluded` [queries, n] score −∞, and `handicaps` [words] are taken off.
         """
-        count, stride = min(count, len(self)), max(_CELLS // max(len(self), 1), 1)
+        count, stride = min(count, len(self)), max(_CELLS // max(len(self), 1), _FEWEST_QUERIES)
         rows, cosines = np.zeros((len(queries), count), np.int64), np.zeros((len(queries), count), np.float32)
         for part in (slice(start, start + stride) for start in range(0, len(queries), stride)):
             scores = unit_rows(queries[part]).astype(np.float32) @ self.units.T
@@ -107,7 +123,7 @@ class WordVectors:
                 scores -= handicaps
             if excluded is not None:
                 np.put_along_axis(scores, excluded[part], -np.inf, 1)
-            best = scores.argmax(1)[:, None] if count == 1 else np.argpartition(scores, -count, 1)[:, -count:]
+            best = _largest(scores, count)
             order = np.argsort(-np.take_along_axis(scores, best, 1), 1, kind="stable")
             rows[part] = np.take_along_axis(best, order, 1)
             cosines[part] = np.take_along_axis(scores, rows[part], 1)

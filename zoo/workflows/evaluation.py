@@ -24,7 +24,7 @@ from wordzoo.vectors.languages import grouped
 from wordzoo.vectors.scores import score_tests
 from wordzoo.workflows.loading import model_or_vectors
 from wordzoo.workflows.modelling import passages
-from wordzoo.workflows.options import read_options
+from wordzoo.workflows.options import as_trained, read_options
 from wordzoo.workflows.pages import write_evaluation
 from wordzoo.workflows.sources import labelled_parts, language_of, named_pairs
 from wordzoo.workflows.splits import fingerprints
@@ -34,17 +34,6 @@ _MOST_SECTIONS = 1000
 _MAIN_SCORES = ("bleu", "f1", "micro_f1", "accuracy", "p_at_1", "retrieval", "spearman", "mse", "perplexity")
 
 _log = logging.getLogger("wordzoo")
-
-
-def as_trained(options: ReadOptions, model: Any) -> ReadOptions:
-    """Read further data by the columns that the model was trained on, where the data has them."""
-    origin = model.provenance
-    return dataclasses.replace(
-        options,
-        preferred_text=tuple(origin.text_columns),
-        preferred_label=tuple(origin.label_columns),
-        label_separator=options.label_separator or origin.label_separator,
-    )
 
 
 def pairs_for(model: Any, data: Any, options: ReadOptions) -> Pairs:

@@ -66,3 +66,14 @@ def read_options(keywords: Mapping[str, Any]) -> ReadOptions:
     for name in ("text_column", "label_column"):
         given[name] = _several(given.get(name))
     return ReadOptions(**given)
+
+
+def as_trained(options: ReadOptions, model: Any) -> ReadOptions:
+    """Read further data by the columns that the model was trained on, where the data has them."""
+    origin = model.provenance
+    return dataclasses.replace(
+        options,
+        preferred_text=tuple(origin.text_columns),
+        preferred_label=tuple(origin.label_columns),
+        label_separator=options.label_separator or origin.label_separator,
+    )
