@@ -22,10 +22,10 @@ def write_lines(texts: list[str], stem: Path) -> tuple[dict[str, str], int]:
     raw, spaced, total = stem.with_suffix(".txt"), stem.with_suffix(".tokens"), 0
     lines = [" ".join(text.split()) for text in texts]
     raw.write_text("".join(f"{line}\n" for line in lines), "utf-8")
-    with spaced.open("wb") as file:
-        for distinct, positions, lengths in tokenized(lines, tokenize):
-            tokens, total = np.array(distinct, object)[positions], total + len(positions)
-            file.writelines(b" ".join(own) + b"\n" for own in np.split(tokens, np.cumsum(lengths)[:-1]))
+    with spaced.open("w", encoding="utf-8") as file:
+        for chunk in tokenized(lines, tokenize):
+            total += len(chunk.positions)
+            file.writelines(" ".join(own) + "\n" for own in chunk.documents())
     return {"raw": str(raw), "tokenised": str(spaced)}, total
 
 

@@ -7,12 +7,13 @@ adds the ratios to the peers, which need `make benchmark-peers`.
 """
 
 import io
+import logging
 import multiprocessing
 import os
 import resource
 import subprocess
 import sys
-import time
+import timeit
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -32,13 +33,15 @@ COMMANDS = {
     "tag": "tag",
 }
 HEADERS = ["model", "train s", "× at 10×", "export s", "start s", "one text ms", "served", "command KB/s"]
-HEADERS += ["Python", "served", "× at 10×", "long text", "peak GB"]
+HEADERS += ["Python", "served", "× at 10×", "long text", "peak GB", "4 MB text s", "its GB"]
 
 
-def seconds(work: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def seconds(work: Callable[..., Any], *arguments: Any, rounds: int = 1) -> float:
+    return min(timeit.repeat(lambda: work(*arguments), "import gc; gc.enable()", number=1, repeat=rounds))
+
+
+def peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def job(name: str, scale: int, folder: Path) -> dict[str, Any]:
@@ -126,7 +129,9 @@ def measured(name: str) -> list[str]:
     from wordzoo.cli.main import dispatch
     from wordzoo.datasets import read_examples, read_pairs
     from wordzoo.export import publish
+    from wordzoo.text.limits import TEXT_BYTES
 
+    logging.getLogger("wordzoo").setLevel(logging.ERROR)
     with harness.scratch() as folder:
         jobs, models = [job(name, scale, folder) for scale in (1, 10)], []
         training = [
@@ -152,16 +157,17 @@ def measured(name: str) -> list[str]:
         def joined(batch: list[str]) -> list[str]:
             return ["\t".join([text] * sources) for text in batch]
 
+        arguments = [COMMANDS[model.task], f"--model={folder / 'export'}"]
+        arguments += [f"--{key}={code}" for key, code in asked.items()]
+
+        def fresh_command(batch: list[str]) -> None:
+            line = [sys.executable, "-Pm", "wordzoo", *arguments]
+            subprocess.run(line, input="\n".join(joined(batch)), text=True, capture_output=True, check=True)
+
         def command(batch: list[str]) -> None:
             sys.stdin = io.TextIOWrapper(io.BytesIO("\n".join(joined(batch)).encode()))
             with redirect_stdout(io.TextIOWrapper(io.BytesIO())):
-                dispatch(
-                    [
-                        COMMANDS[model.task],
-                        f"--model={folder / 'export'}",
-                        *(f"--{key}={code}" for key, code in asked.items()),
-                    ]
-                )
+                dispatch(arguments)
 
         def python(batch: list[str]) -> None:
             model.predict(joined(batch), **asked)
@@ -178,23 +184,20 @@ def measured(name: str) -> list[str]:
                 }
             )
 
-        start, size = seconds(lambda: command(["A dog runs."])), sum(map(len, texts)) / 1000
-        single = [
-            min(seconds(lambda own=own: own(["A dog runs."])) for _ in range(6)) for own in (python, served)
-        ]
-        python(texts)  # a large batch has a graph of its own to trace
-        small, *large = (
-            seconds(lambda own=own, batch=batch: own(batch))
-            for own, batch in [(python, texts[::10]), (command, texts), (python, texts), (served, texts)]
-        )
-        slowdown = seconds(lambda: python([long])) / (len(long) / 1000) / (large[1] / size)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+        start, size = seconds(fresh_command, ["A dog runs."]), sum(map(len, texts)) / 1000
+        single = [seconds(own, ["A dog runs."], rounds=6) for own in (python, served)]
+        small = seconds(python, texts[::10], rounds=3)
+        large = [seconds(command, texts), *(seconds(own, texts, rounds=3) for own in (python, served))]
+        slowdown = seconds(python, [long], rounds=2) / (len(long) / 1000) / (large[1] / size)
+        usual_peak, huge = peak(), " ".join(texts * 30).encode()[:TEXT_BYTES].decode(errors="ignore")
+        at_the_limit = [] if translates else [seconds(python, [huge]), peak()]  # a translator takes minutes
     figures = [training[0], training[1] / training[0], exporting, start, *(1000 * own for own in single)]
     figures += [
         *(size / own for own in large),
         10 * (large[1] / size) / (small / (sum(map(len, texts[::10])) / 1000)),
         slowdown,
-        peak,
+        usual_peak,
+        *at_the_limit,
     ]
     row = [name, *(f"{figure:,.0f}" if figure > 99 else f"{figure:.1f}" for figure in figures)]
     print(*row, sep=" | ", file=sys.stderr, flush=True)
@@ -203,13 +206,12 @@ def measured(name: str) -> list[str]:
 
 if __name__ == "__main__":
     names = [name for name in sys.argv[1:] if not name.startswith("--")] or list(catalogue.PAPERS)
-    imported = seconds(lambda: subprocess.run([sys.executable, "-Pc", "import wordzoo.runtime"], check=True))
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["wordzoo.workflows.train"])
     with context.Pool(1, maxtasksperchild=1) as pool:
         jobs = [pool.apply_async(measured, [name]) for name in names]
         pool.close()
         pool.join()
-    harness.show(f"After {imported:.1f} s to import TensorFlow", [own.get() for own in jobs], HEADERS)
+    harness.show("Every model", [own.get() for own in jobs], HEADERS)
     for script, *arguments in PEER_RACES if "--peers" in sys.argv else []:
         subprocess.run([sys.executable, harness.HERE / script, *arguments], check=True)

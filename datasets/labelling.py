@@ -38,7 +38,6 @@ def examples_of(table: Table, texts: list[int], labels: list[int], options: Read
     if len(labels) == 1:
         column = _with_lists(table.columns[labels[0]])
         found = _labels_in_cells(column, separator)
-        _warn_of_look_alikes(table.origin, found)
         several = bool(separator) or any(isinstance(cell, tuple) for cell in column)
         return _with_labels(table.origin, examples, found, several)
     columns = [[cell.strip().lower() for cell in table.texts([at])] for at in labels]
@@ -60,15 +59,6 @@ def _with_lists(column: Sequence[Cell]) -> Sequence[Cell]:
             return column
         lists[cell] = tuple(single or double for single, double in _QUOTED.findall(cell))
     return [lists[cell] for cell in column]
-
-
-def _warn_of_look_alikes(origin: str, found: Labels) -> None:
-    seen: dict[str, str] = {}
-    for label in sorted({label for labels in set(found) for label in labels or ()}):
-        other = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().removesuffix("."), label)
-        if other != label:
-            log.warning("%s has the labels %r and %r, which count as different.", origin, other, label)
-            return
 
 
 def _labels_in_cells(column: Sequence[Cell], separator: str | None) -> Labels:

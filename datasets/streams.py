@@ -1,30 +1,20 @@
 """Lines from a pipe, each handed on as soon as it arrives."""
 
-import codecs
-import logging
 from collections.abc import Iterable, Iterator
 
-from wordzoo.files import BYTE_ORDER_MARK, known_encoding, wide_encoding
+from wordzoo.files import BYTE_ORDER_MARK, Decoder, known_encoding, wide_encoding
 
 
 def stream_lines(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    """Only LF ends a line. Invalid bytes are replaced, because one bad line must not stop a pipeline."""
-    warned = False
-    for number, line in enumerate(_lines(_decoded(stream, encoding)), 1):
-        if "\ufffd" in line and not warned:
-            warned = True
-            logging.getLogger("wordzoo").warning(
-                "Line %d of the input has unreadable characters; --encoding names its encoding.", number
-            )
+    """Only LF ends a line. Invalid bytes are no error, because one bad line must not stop a pipeline."""
+    for line in _lines(_decoded(stream, encoding)):
         yield line.removeprefix(BYTE_ORDER_MARK).removesuffix("\r")
 
 
 def _decoded(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
     decoder = None
     for chunk in stream:
-        if decoder is None:
-            encoding = known_encoding(encoding or wide_encoding(chunk) or "utf-8")
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
+        decoder = decoder or Decoder(known_encoding(encoding or wide_encoding(chunk) or "utf-8"), "the input")
         yield decoder.decode(chunk)
     if decoder:
         yield decoder.decode(b"", final=True)

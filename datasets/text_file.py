@@ -9,10 +9,10 @@ from pathlib import Path
 from wordzoo.errors import UserError
 from wordzoo.files import (
     END_OF_FILE,
+    Decoder,
     detect_encoding,
     known_encoding,
     open_binary,
-    warn_of_invalid_bytes,
     wide_encoding,
     without_marks,
 )
@@ -31,7 +31,7 @@ class TextFile:
         if not path.is_file():
             raise UserError(f"{path} is a pipe or device, which cannot be read twice: save it to a file.")
         self.path = path
-        self._warned = False
+        self._warns = True  # once, however often the file is read
         with open_binary(path) as stream:
             start = stream.read(SAMPLE_BYTES)
         self._encoding = known_encoding(encoding) if encoding else wide_encoding(start)
@@ -90,26 +90,11 @@ class TextFile:
                         continue
                     block += stream.read(SAMPLE_BYTES)
                     self._encoding = detect_encoding(_sample(block), str(self.path))
-                decoder = decoder or codecs.getincrementaldecoder(self._encoding)()
-                yield self._decoded(decoder, block)
+                decoder = decoder or Decoder(self._encoding, str(self.path), self._warns)
+                yield decoder.decode(block)
+                self._warns = decoder.warns
         if decoder:
-            yield self._decoded(decoder, b"")
-
-    def _decoded(self, decoder: codecs.IncrementalDecoder, block: bytes) -> str:
-        state = decoder.getstate()
-        try:
-            return decoder.decode(block, final=not block)
-        except UnicodeError as error:
-            if not isinstance(error, UnicodeDecodeError) or decoder.errors == "replace":
-                raise UserError(
-                    f"{self.path} is not {self._encoding} text: name its encoding with --encoding."
-                ) from error
-        if not self._warned:
-            self._warned = True
-            warn_of_invalid_bytes(str(self.path), self._encoding)
-        decoder.setstate(state)
-        decoder.errors = "replace"
-        return self._decoded(decoder, block)
+            yield decoder.decode(b"", final=True)
 
 
 def _sample(block: bytes) -> bytes:

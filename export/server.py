@@ -107,12 +107,16 @@ def in_docker(
         *address.published(),
         _mount(folder.resolve(), CONFIG_ROOT),
         *mounts,
-        *(f"--env={name}={environment.get(name, value)}" for name, value in THREAD_SETTINGS.items()),
+        *(f"--env={name}={value}" for name, value in _thread_settings(environment).items()),
         f"--entrypoint={BINARY}",
         image,
         *server_config.arguments(CONFIG_ROOT, GRPC_PORT, REST_PORT, max_batch),
     ]
     return Launch(command, {}, address.reached_at(address.grpc_port), address.reached_at(address.rest_port))
+
+
+def _thread_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: environment.get(name, value) for name, value in THREAD_SETTINGS.items()}
 
 
 def from_path(
@@ -121,7 +125,7 @@ def from_path(
     if not (address.host.is_unspecified or address.host.is_loopback):
         raise UserError(f"{BINARY} cannot listen on {address.host} alone; use Docker, or --host=0.0.0.0.")
     server_config.write_for_binary(folder, models, max_batch)
-    settings = {name: environment.get(name, value) for name, value in THREAD_SETTINGS.items()}
+    settings = _thread_settings(environment)
     if address.host.is_unspecified:
         ports = address.grpc_port, address.rest_port
         flags = server_config.arguments(folder.resolve(), *ports, max_batch)

@@ -23,7 +23,9 @@ WIDER = {
     },
 }
 
-each_model = pytest.mark.parametrize("name", NAMES)
+each_model = contracts.each_of(
+    NAMES, slow=("mhan", "conv_grnn", "lstm_grnn", "denil_cnn", "paragraph_vectors")
+)
 
 
 def probabilities(model, texts):
@@ -39,9 +41,11 @@ def zoo(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def served(zoo, tmp_path_factory):
+def served(zoo, tmp_path_factory, request):
     calls = {"serving_default": {"text": TEXTS}, "explain": {"text": TEXTS}}
-    return contracts.served(tmp_path_factory, {name: (zoo(name)[1], calls) for name in NAMES})
+    return contracts.served(
+        tmp_path_factory, {name: (zoo(name)[1], calls) for name in contracts.chosen(request)}
+    )
 
 
 @each_model

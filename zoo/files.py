@@ -8,8 +8,9 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from wordzoo.errors import UserError
 
@@ -48,12 +49,13 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
     """Text without byte-order marks. `origin` names the bytes in messages."""
     found = known_encoding(encoding) if encoding else detect_encoding(data, origin)
     try:
-        text = data.decode(found)
+        text = (
+            Decoder(found, origin).decode(data, True)
+            if found == "utf-8" and not encoding
+            else data.decode(found)
+        )
     except UnicodeError as error:
-        if encoding or found != "utf-8":
-            raise UserError(f"{origin} is not {found} text: name its encoding with --encoding.") from error
-        warn_of_invalid_bytes(origin, found)
-        text = data.decode(found, "replace")
+        raise UserError(f"{origin} is not {found} text: name its encoding with --encoding.") from error
     return without_marks(text).removesuffix(END_OF_FILE)
 
 
@@ -62,11 +64,41 @@ def without_marks(text: str) -> str:
     return text.removeprefix(BYTE_ORDER_MARK).replace(f"\n{BYTE_ORDER_MARK}", "\n")
 
 
-def warn_of_invalid_bytes(origin: str, encoding: str | None) -> None:
-    """For a file that is read all the same."""
-    logging.getLogger("wordzoo").warning(
-        "Replacing the bytes of %s that are not %s; --encoding names another encoding.", origin, encoding
-    )
+def _as_western(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("wordzoo_western", _as_western)
+
+
+class Decoder:
+    """Bytes to text, block by block. What is not UTF-8 among UTF-8 was mostly pasted from a Windows file."""
+
+    def __init__(self, encoding: str, origin: str, warns: bool = True) -> None:
+        self._encoding, self._origin, self.warns = encoding, origin, warns
+        self._decoder = codecs.getincrementaldecoder(encoding)()
+
+    def decode(self, block: bytes, final: bool = False) -> str:
+        state = self._decoder.getstate()
+        try:
+            return self._decoder.decode(block, final)
+        except UnicodeError as error:
+            if not isinstance(error, UnicodeDecodeError) or self._decoder.errors != "strict":
+                raise UserError(
+                    f"{self._origin} is not {self._encoding} text: name its encoding with --encoding."
+                ) from error
+        is_utf8 = codecs.lookup(self._encoding).name.startswith("utf-8")
+        if self.warns:
+            self.warns = False
+            logging.getLogger("wordzoo").warning(
+                "Reading the bytes of %s that are not %s as %s; --encoding names another encoding.",
+                self._origin,
+                self._encoding,
+                "Windows-1252" if is_utf8 else "U+FFFD",
+            )
+        self._decoder.setstate(state)
+        self._decoder.errors = "wordzoo_western" if is_utf8 else "replace"
+        return self.decode(block, final)
 
 
 def known_encoding(encoding: str) -> str:
@@ -104,7 +136,15 @@ def detect_encoding(data: bytes, origin: str) -> str:
         raise UserError(
             f"{origin} is not UTF-8, UTF-16 or Windows-1252 text: name its encoding with --encoding."
         )
-    logging.getLogger("wordzoo").warning("Reading %s as Windows-1252; --encoding changes that.", origin)
+    # Other code pages of Latin letters can pass too, and only a reader can tell.
+    words = (
+        repr(word[:40].decode("cp1252", "replace")) for word in data[:1_000_000].split() if not word.isascii()
+    )
+    logging.getLogger("wordzoo").warning(
+        "Reading %s as Windows-1252; if %s looks wrong, name its encoding with --encoding.",
+        origin,
+        " or ".join(islice(words, 2)) or "a word",
+    )
     return "cp1252"
 
 

@@ -2,6 +2,7 @@ import made_up
 import numpy as np
 import oracles
 import pytest
+import tensorflow as tf
 
 import wordzoo
 
@@ -53,3 +54,14 @@ def test_max_norm_bounds_each_labels_weights():
     model = wordzoo.train("kim_cnn", made_up.reviews(100), **made_up.tiny("kim_cnn", max_norm=0.5))
     np.testing.assert_allclose(np.linalg.norm(model.head.kernel, axis=0), 0.5, atol=0.02)
     assert np.linalg.norm(model.head.kernel, axis=0).max() <= 0.5 + 1e-5
+
+
+def test_a_long_text_is_pooled_in_pieces_to_the_same_result():
+    model, reviews = made_up.untrained("kim_cnn"), made_up.reviews(20).texts
+    texts = tf.constant([reviews[0], "", "the " * 2047 + reviews[1] + " film" * 9000 + reviews[2], ""])
+    served = model.serving()
+    for table in served.resources[1:]:
+        table.refresh()
+    np.testing.assert_allclose(
+        served.signatures["serving_default"](texts)["probabilities"], model(texts), atol=1e-6
+    )

@@ -49,6 +49,7 @@ def test_each_language_of_a_mixed_batch_takes_its_own_layers_and_labels(sharing)
         )
 
 
+@pytest.mark.slow
 def test_it_learns_unlike_label_sets_and_serves_them_in_one_batch(tmp_path, tmp_path_factory):
     vectors = made_up.aligned_vectors(WORDS)
     data = {"en": news("en", 200), "fr": news("fr", 40)}

@@ -165,3 +165,9 @@ def test_pages_show_users_markup_as_text(kim_run, tmp_path):
         and "true label: <iframe>" in evaluation.text
         and BAD not in evaluation.text
     )
+
+
+def test_predicting_imports_nothing_that_only_training_needs(kim_run):
+    process = commands.spawn("predict", f"--model={kim_run}", PYTHONPROFILEIMPORTTIME="1")
+    output, imports = process.communicate("good\n")
+    assert "label" in output and "wordzoo.workflows.loading" in imports and "sklearn" not in imports

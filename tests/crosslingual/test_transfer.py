@@ -118,9 +118,10 @@ def test_unlabelled_rows_teach_words_that_the_vectors_lack(tmp_path, caplog):
 
 def test_the_papers_protocol_beside_its_baselines(tmp_path):
     class Backwards:
-        task, languages = "translate", ("fr", "en")
+        task, languages, directions = "translate", ("en", "fr"), (("en", "fr"), ("fr", "en"))
 
-        def translate(self, texts, beam):
+        def translate(self, texts, beam, language, target_language):
+            assert (language, target_language) == ("fr", "en")
             known = {foreign(word): word for word in WORDS}
             return [" ".join(map(known.get, text.split())) for text in texts]
 

@@ -93,6 +93,5 @@ def test_ratings(save):
     np.testing.assert_array_equal(examples.ratings, [[4.5, np.nan], [np.nan, 2]])
 
 
-def test_look_alike_labels_are_kept_and_reported(caplog):
+def test_look_alike_labels_are_read_as_written():
     assert read_examples([("one", "Spam"), ("two", "spam")]).labels == [("Spam",), ("spam",)]
-    assert "'Spam' and 'spam'" in caplog.text

@@ -65,8 +65,8 @@ def test_the_encoding_comes_from_the_first_letters_outside_ascii(save, encoding)
 
 
 def test_later_invalid_bytes_are_replaced_with_one_warning(save, caplog):
-    corpus = read_corpus(save("bad.txt", ("日本語" * 99 + "\n").encode() * 900 + b"a\xffb\nc\xff\n"))
-    assert list(corpus)[-2:] == list(corpus)[-2:] == ["a\ufffdb", "c\ufffd"]
+    corpus = read_corpus(save("bad.txt", ("日本語" * 99 + "\n").encode() * 900 + b"a\x81b\ncaf\xe9\n"))
+    assert list(corpus)[-2:] == list(corpus)[-2:] == ["a\ufffdb", "café"]
     assert len(caplog.records) == 1
 
 

@@ -37,11 +37,17 @@ def test_only_a_line_feed_ends_a_line(save, encoding):
 
 
 def test_a_stream_is_not_read_ahead_and_survives_bad_bytes(caplog):
-    stream = io.BytesIO(b"one\nb\xffd\n")
+    stream = io.BytesIO(b"one\nb\x81d\n")
     rows = read_texts(stream)
     assert (next(rows).text, stream.tell()) == ("one", 4)
     assert next(rows).text == "b\ufffdd"
-    assert "Line 2" in caplog.text
+    assert "not utf-8" in caplog.text
+
+
+def test_a_windows_file_reads_the_same_through_a_pipe(save, caplog):
+    data = "Schöne Grüße\r\nIt’s 5 € at the café\r\n".encode("cp1252")
+    assert texts(io.BytesIO(data)) == texts(save("a.txt", data)) == ["Schöne Grüße", "It’s 5 € at the café"]
+    assert "if 'Schöne' or 'Grüße' looks wrong" in caplog.text
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".jsonl", ".xlsx", ".parquet"])

@@ -91,8 +91,8 @@ def test_a_quote_in_an_unquoted_tsv_swallows_no_row(save):
 
 def test_one_stray_byte_does_not_garble_a_utf8_file(save, caplog):
     path = save("a.txt", "Grüße\nSchön\n".encode() + b"caf\xe9\n")
-    assert texts(path) == list(read_corpus(path)) == ["Grüße", "Schön", "caf\ufffd"]
-    assert "Replacing the bytes" in caplog.text
+    assert texts(path) == list(read_corpus(path)) == ["Grüße", "Schön", "café"]
+    assert "Reading the bytes" in caplog.text
 
 
 def test_an_accent_stored_apart_is_the_same_label(save):

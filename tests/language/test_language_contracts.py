@@ -138,3 +138,12 @@ def test_docnade_gives_topics_and_document_vectors(zoo):
     np.testing.assert_allclose(
         served.signatures["embed"](text=tf.constant(TEXTS))["embedding"], model.embed(TEXTS), atol=1e-5
     )
+
+
+@each_model
+def test_a_long_text_scores_the_same_in_pieces(zoo, name):
+    model, line = zoo(name)[0], " ".join(CORPUS)
+    texts = tf.constant(["cat dog", f"{line}\n{' '.join([line] * 5)}\ncat", "", line])
+    tokens = model.tokens_of(texts, model.vocabulary, model.settings)
+    whole = model.log_probs(model.contexts(tokens), tokens.ids)
+    np.testing.assert_allclose(tf.function(model.token_log_probs, autograph=False)(tokens), whole, 2e-4, 1e-4)

@@ -9,11 +9,25 @@ from functools import cache
 import keras
 import made_up
 import numpy as np
+import pytest
 import tensorflow as tf
 from commands import SUPPORT
 
 import wordzoo
 from wordzoo.export import checks
+
+
+def each_of(names, slow=()):
+    """Runs a test for every `name`. The `slow` ones are left to `make test-all`."""
+    marked = [pytest.param(name, marks=pytest.mark.slow if name in slow else ()) for name in names]
+    return pytest.mark.parametrize("name", marked)
+
+
+def chosen(request):
+    """The names that this file's tests will run for."""
+    items = (item for item in request.session.items if item.module is request.module)
+    found = (getattr(item, "callspec", None) for item in items if "served" in item.fixturenames)
+    return {own.params["name"] for own in found if own}
 
 
 def trained_and_moved(tmp_path_factory, data):

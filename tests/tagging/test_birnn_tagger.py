@@ -122,3 +122,9 @@ def test_entities_count_only_when_whole(tags):
         "accuracy": 0.8,
     }
     assert metrics.scores([["NOUN", "O"]], [["NOUN", "X"]]) == {"accuracy": 0.5}
+
+
+def test_a_long_text_gets_the_tags_of_one_pass(trained):
+    model, texts = trained[0], ["wu bank", " ".join(map(" ".join, sentences(300, 2).words)), ""]
+    whole = np.take(model.tags, model(tf.constant(texts[1:2]))[0].numpy().argmax(1)).tolist()
+    assert [record["tags"] for record in model.tag(texts)][1:] == [whole, []] and len(set(whole)) == 5

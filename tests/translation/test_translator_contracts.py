@@ -22,13 +22,7 @@ TEXTS = [
     "big dog. red cat.\n\nold",
 ]
 
-each_model = pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=() if name in ("rnnsearch", "seq2seq") else pytest.mark.slow)
-        for name in made_up.ONE_WAY
-    ],
-)
+each_model = contracts.each_of(made_up.ONE_WAY, slow=("rnn_encdec", "seq2seq", "luong", "gnmt"))
 
 
 def column(records, key):

@@ -70,3 +70,13 @@ def test_tensorboard_reads_the_projector_files(tmp_path):
     ).embeddings
     np.testing.assert_array_equal(np.loadtxt(tmp_path / entry.tensor_path, delimiter="\t"), ROYAL.matrix)
     assert (tmp_path / entry.metadata_path).read_text().split() == ROYAL.words
+
+
+@pytest.mark.parametrize("count", [1, 2, 10, 200])
+def test_the_nearest_of_many_words_are_those_of_a_full_sort(count):
+    matrix = np.random.default_rng(0).normal(size=(9001, 8)).astype(np.float32)
+    vectors, queries = WordVectors([""] * len(matrix), matrix), matrix[-500:]
+    expected = -np.sort(-vectors.units[-500:] @ vectors.units.T)[:, :count]
+    rows, cosines = vectors.nearest(queries, count)
+    np.testing.assert_allclose(cosines, expected, atol=1e-5)
+    assert rows[:, 0].tolist() == list(range(8501, 9001))

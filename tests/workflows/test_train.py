@@ -156,3 +156,17 @@ def test_validation_data_can_have_its_aspects_in_another_order():
         wordzoo.train("dan", made_up.aspect_reviews(40), valid=own, **keywords) for own in (valid, swapped)
     )
     assert first.provenance.validation["mse"] == pytest.approx(second.provenance.validation["mse"])
+
+
+def test_slips_of_letter_case_in_labels_give_the_clean_result(caplog):
+    examples = made_up.reviews(100)
+    clean = [(text, label) for text, (label,) in zip(examples.texts, examples.labels, strict=True)]
+    slips = [(text, label if row % 10 else label.title()) for row, (text, label) in enumerate(clean)]
+    shouted = [(text, label.upper()) for text, label in clean]
+    model, expected = wordzoo.train("nbsvm", slips, valid=shouted), wordzoo.train("nbsvm", clean, valid=clean)
+    assert model.provenance.validation == expected.provenance.validation
+    assert wordzoo.evaluate(model, shouted) == wordzoo.evaluate(expected, clean)
+    both = wordzoo.train(
+        "nbsvm", [(text, "Apple" if label == "positive" else "apple") for text, label in clean]
+    )
+    assert both.targets.names == ("Apple", "apple") and "both common" in caplog.text

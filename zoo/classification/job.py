@@ -14,6 +14,7 @@ from wordzoo.classification.targets import Ratings, Targets
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.layers import execution
+from wordzoo.scores import headline
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,6 @@ class ClassificationJob:
 
     def validate(self) -> tuple[tuple[float, float], dict[str, float]]:
         scores = self.model.score(self._lesson.valid)
-        return self._lesson.merit(scores), {
-            self._lesson.metric: scores[self._lesson.metric]
-        } | metrics.headline(scores)
+        return self._lesson.merit(scores), {self._lesson.metric: scores[self._lesson.metric]} | headline(
+            scores
+        )

@@ -11,11 +11,6 @@ _THRESHOLDS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _LARGEST_CONFUSION = 100  # labels
 
 
-def headline(scores: dict[str, Any]) -> dict[str, float]:
-    """The plain numbers among the scores."""
-    return {name: value for name, value in scores.items() if isinstance(value, float)}
-
-
 def merit(scores: dict[str, Any], metric: str) -> tuple[float, float]:
     """Higher is better. The loss settles ties."""
     return (-scores[metric] if metric in LOWER_IS_BETTER else scores[metric]), -scores.get("log_loss", 0.0)

@@ -63,6 +63,10 @@ class Mhan(Han):
             raise UserError("mhan needs labels, and each text's language, as in --data=en=a.csv+de=b.csv.")
         return {"label_sets": {code: sorted(found[code]) for code in languages if code in found}}
 
+    @classmethod
+    def languages_read(cls, languages: tuple[str, ...], train: Examples) -> tuple[str, ...]:
+        return tuple(cls.taught_by(languages, train)["label_sets"])
+
     def make_head(self) -> Any:
         return [super(Mhan, self).make_head() for _ in self.languages or [""]]
 

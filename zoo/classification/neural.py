@@ -140,6 +140,11 @@ class NeuralClassifier(Classifier):
         """Further keywords for the constructor, which depend on the labelled texts."""
         return {}
 
+    @classmethod
+    def languages_read(cls, languages: tuple[str, ...], train: Any) -> tuple[str, ...]:
+        """Of the vectors' languages, those that the trained model will know."""
+        return languages
+
     def passes(self, batch: Batch) -> Any:
         """How often an epoch reads each of the training texts."""
         return 1

@@ -12,6 +12,7 @@ import tensorflow as tf
 from wordzoo.classification import metrics
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.scores import headline
 
 MAX_LABELS = 10_000
 
@@ -166,7 +167,7 @@ class OneLabel(_Labels):
             **metrics.of_confidence(outputs["confidence"], correct),
             "baseline": {
                 "label": self.names[majority],
-                **metrics.headline(of(np.full(len(truth), majority))),
+                **headline(of(np.full(len(truth), majority))),
             },
         }
 
@@ -223,7 +224,7 @@ class SeveralLabels(_Labels):
             ),
             "baseline": {
                 "label": self.names[majority],
-                **metrics.headline(metrics.of_several_labels(truth, always, names)),
+                **headline(metrics.of_several_labels(truth, always, names)),
             },
         }
 
@@ -272,7 +273,7 @@ class Ratings(Targets):
         baseline = metrics.of_ratings(truth, np.array(self.priors), self.names)
         return {
             **metrics.of_ratings(truth, outputs["ratings"], self.names),
-            "baseline": metrics.headline(baseline),
+            "baseline": headline(baseline),
         }
 
     def errors(self, outputs: Outputs, examples: Examples) -> np.ndarray:

@@ -114,12 +114,12 @@ class RnnLm(LanguageModel):
             found = tf.tensor_scatter_nd_update(found, places[:, None], log_probs)
             return done + _STRETCH, tf.gather(texts, longer), tf.gather(state, longer), found
 
-        count, shapes = tf.size(starts), ([], [None], [None, self.state_width], [None])
+        texts = tf.where(tokens.lengths > 0)[:, 0]  # a size known beforehand would be folded into the loop
+        start = 0, texts, tf.zeros([tf.size(texts), self.state_width]), tf.zeros_like(inputs, tf.float32)
         return tf.while_loop(
             lambda _, texts, *rest: tf.size(texts) > 0,
             stretch,
-            (0, tf.range(count), tf.zeros([count, self.state_width]), tf.zeros_like(inputs, tf.float32)),
-            shape_invariants=tuple(map(tf.TensorShape, shapes)),
+            start,
             parallel_iterations=2,
         )[3]
 

@@ -21,6 +21,10 @@ class Chunk(NamedTuple):
     positions: np.ndarray  # [tokens], in `distinct`
     lengths: np.ndarray  # [texts]
 
+    def documents(self) -> list[list[str]]:
+        words = np.array([word.decode() for word in self.distinct], object)[self.positions]
+        return [own.tolist() for own in np.split(words, np.cumsum(self.lengths)[:-1])]
+
 
 def tokenized(texts: Iterable[str], split: Splitter) -> Iterator[Chunk]:
     graph = traced(split)

@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 from typing import Any
 
 import sacrebleu
 
 from wordzoo.pairs import Pairs
+from wordzoo.scores import means
 
 METRICS = ("bleu", "chrf", "perplexity")
 
@@ -38,20 +38,19 @@ def scores(translations: list[str], pairs: Pairs) -> dict[str, Any]:
 
 def over_directions(found: dict[str, dict[str, Any]], sizes: Iterable[int]) -> dict[str, Any]:
     """Means in which each direction weighs the same, with the directions' own scores under `by`."""
-
-    def means(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-        numbers = [name for name, value in rows[0].items() if isinstance(value, float)]
-        return rows[0] | {name: fmean(row[name] for row in rows) for name in numbers}
-
     rows = list(found.values())
-    return means(rows) | {
-        "baseline": means([row["baseline"] for row in rows]),
-        "truncated": sum(row["truncated"] for row in rows),
-        "by": {
-            direction: {"texts": size, **{name: row[name] for name in METRICS}}
-            for (direction, row), size in zip(found.items(), sizes, strict=True)
-        },
-    }
+    return (
+        rows[0]
+        | means(rows)
+        | {
+            "baseline": rows[0]["baseline"] | means([row["baseline"] for row in rows]),
+            "truncated": sum(row["truncated"] for row in rows),
+            "by": {
+                direction: {"texts": size, **{name: row[name] for name in METRICS}}
+                for (direction, row), size in zip(found.items(), sizes, strict=True)
+            },
+        }
+    )
 
 
 def ngrams(pieces: Sequence[int]) -> Counter[tuple[int, ...]]:

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import keras
-import numpy as np
 
 from wordzoo import catalogue
 from wordzoo.crosslingual.aligned import Aligned, Supervision
 from wordzoo.crosslingual.joint import JointJob
 from wordzoo.datasets import Corpus, ReadOptions, read_concepts, read_corpus, read_links
 from wordzoo.errors import UserError
+from wordzoo.scores import means
 from wordzoo.training.runner import Runner
 from wordzoo.training.updates import UpdateRunner
 from wordzoo.workflows import splits
@@ -123,12 +123,7 @@ class AligningStudy(Study):
         model = job if isinstance(job, Aligned) else job.result()
         score = model.score_retrieval if self.recipe.kind.reads == "sentences" else model.score_pairs
         found = list(map(score, given.valid))
-        scores = model.score_concepts() if given.concepts else found[0] if len(found) == 1 else _means(found)
+        scores = model.score_concepts() if given.concepts else found[0] if len(found) == 1 else means(found)
         sizes: Any = {"texts": sum(map(len, given.pairs)), "validation_texts": sum(map(len, given.valid))}
         model.provenance = dataclasses.replace(self.origin, validation=scores, **sizes)
         return model
-
-
-def _means(found: list[dict[str, Any]]) -> dict[str, Any]:
-    names = [name for name, value in (found or [{}])[0].items() if isinstance(value, float)]
-    return {name: float(np.mean([scores[name] for scores in found if name in scores])) for name in names}

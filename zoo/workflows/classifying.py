@@ -20,6 +20,7 @@ from wordzoo.training.loop import Plan
 from wordzoo.workflows import auto
 from wordzoo.workflows.fitting import fit
 from wordzoo.workflows.sources import by_language, labelled_parts
+from wordzoo.workflows.spelling import counted_labels, spelled_as, without_slips
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.study import Study
 from wordzoo.workflows.transferring import transfer
@@ -55,9 +56,11 @@ class ClassifierStudy(Study):
             )
 
     def read(self, source: Any, options: ReadOptions, split: str) -> tuple[Examples, ReadOptions]:
-        return labelled_parts(
-            source, replace(options, keeps_unlabelled=self.transfers), split, self.languages
-        )
+        options = replace(options, keeps_unlabelled=self.transfers)
+        examples, read = labelled_parts(source, options, split, self.languages)
+        if split != "train":
+            return spelled_as(counted_labels(self.examples), examples), read
+        return without_slips(examples), read
 
     @cached_property
     def unlabelled(self) -> Iterable[str]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wordzoo.classification.metrics import headline
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import (
     ReadOptions,
@@ -18,6 +17,7 @@ from wordzoo.datasets import (
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
 from wordzoo.pairs import Pairs
+from wordzoo.scores import headline
 from wordzoo.translation.settings import SearchSettings
 from wordzoo.vectors import WordVectors
 from wordzoo.vectors.languages import grouped
@@ -27,6 +27,7 @@ from wordzoo.workflows.modelling import passages
 from wordzoo.workflows.options import as_trained, read_options
 from wordzoo.workflows.pages import write_evaluation
 from wordzoo.workflows.sources import labelled_parts, language_of, named_pairs
+from wordzoo.workflows.spelling import counted_labels, spelled_as
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.translating import check_direction, read_translations
 
@@ -52,9 +53,7 @@ def main_score(scores: dict[str, Any]) -> tuple[str, int]:
 def _report(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> dict[str, Any]:
     """The scores of `outputs`, and what a reader should know before trusting them."""
     scores = {"texts": len(examples), **model.targets.scores(outputs, examples)}
-    unknown = sorted(
-        {label for labels in examples.labels or [] for label in labels} - set(model.targets.names)
-    )
+    unknown = sorted(counted_labels(examples).keys() - set(model.targets.names))
     if unknown:
         scores["unknown_labels"] = unknown
         _log.warning(
@@ -130,6 +129,7 @@ def evaluate(model: Any, data: Any, html: Any = None, **options: Any) -> dict[st
             passages(read_corpus(data, as_trained(read_options(options), model), "test"), model)
         )
     examples = labelled_parts(data, as_trained(read_options(options), model), "test", model.languages)[0]
+    examples = spelled_as(model.targets.names, examples)
     outputs = model.outputs_for(examples.texts)
     scores = _report(model, examples, outputs)
     if examples.sections is not None:

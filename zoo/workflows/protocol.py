@@ -29,11 +29,7 @@ Documents = list[list[str]]
 
 
 def _documents(texts: list[str]) -> Documents:
-    found = []
-    for distinct, positions, lengths in tokenized(texts, tokenize):
-        words = np.array([word.decode() for word in distinct], object)[positions]
-        found += [own.tolist() for own in np.split(words, np.cumsum(lengths)[:-1])]
-    return found
+    return [own for chunk in tokenized(texts, tokenize) for own in chunk.documents()]
 
 
 def _sums(documents: Documents, vectors: WordVectors) -> np.ndarray:
@@ -123,9 +119,9 @@ def transfer(
         scores["glossed"] = on_words(counter.transform(_glossed(new, target, source, entries)))
         if translator is not None:
             model = translator if hasattr(translator, "translate") else load(translator)
-            if model.task != "translate" or model.languages == asked:
+            if model.task != "translate" or (model.languages == asked and not model.directions):
                 raise UserError(f"--translator must translate {asked[1]} to {asked[0]}.")
-            scores["translated"] = on_words(
-                counter.transform(_documents(model.translate(held.texts, beam=1)))
-            )
+            way = {"language": asked[1], "target_language": asked[0]} if model.directions else {}
+            translations = model.translate(held.texts, beam=1, **way)
+            scores["translated"] = on_words(counter.transform(_documents(translations)))
     return {**scores, "training_texts": len(train), "texts": len(held)}

@@ -2,18 +2,17 @@
 
 import logging
 import shutil
-import statistics
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wordzoo import catalogue
-from wordzoo.classification import metrics
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.datasets import has_labels
 from wordzoo.errors import UserError
 from wordzoo.export import newest_version, publish
+from wordzoo.scores import headline, means
 from wordzoo.storage import read_record, write_record
 from wordzoo.training.cluster import make_cluster
 from wordzoo.workflows import run_folder, splits
@@ -112,22 +111,20 @@ def cross_validate(
                 _log.info("Fold %d of %d, seed %d.", fold, folds or 1, seed)
                 trained = study.fit(rest, seed, None)
                 scores = trained.provenance.validation if held is None else trained.score(held)
-                baseline = metrics.headline(scores["baseline"])
-                runs.append({"fold": fold, "seed": seed, **metrics.headline(scores), "baseline": baseline})
+                baseline = headline(scores["baseline"])
+                runs.append({"fold": fold, "seed": seed, **headline(scores), "baseline": baseline})
                 if path:
                     path.parent.mkdir(exist_ok=True)
                     write_record(path, run_folder.FORMAT, runs[-1])
-    names = [name for name in metrics.headline(runs[0]) if all(name in run for run in runs)]
+    found = means(runs)
     return {
         "scored_on": "validation" if folds is None else f"{folds} folds",
-        **{name: statistics.fmean(run[name] for run in runs) for name in names},
+        **found,
         "spread": {
-            name: float(np.std([run[name] for run in runs], ddof=min(len(runs) - 1, 1))) for name in names
+            name: float(np.std([run[name] for run in runs], ddof=min(len(runs) - 1, 1))) for name in found
         },
         "baseline": {
-            name: statistics.fmean(run["baseline"][name] for run in runs)
-            for name in names
-            if name in runs[0]["baseline"]
+            name: mean for name, mean in means([run["baseline"] for run in runs]).items() if name in found
         },
         "runs": runs,
     }

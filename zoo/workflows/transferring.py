@@ -119,7 +119,7 @@ def transfer(recipe: Recipe, lesson: Lesson, cluster: Cluster, plan: Plan) -> An
     """Each round of self-training starts anew, with the texts that the last model labelled added."""
     settings, vectors = recipe.settings, recipe.vectors
     assert vectors is not None
-    if own := recipe.kind.taught_by(vectors.languages, lesson.train).get("label_sets"):
+    if (own := recipe.kind.languages_read(vectors.languages, lesson.train)) != vectors.languages:
         vectors = joined({language: vectors.of_language(language) for language in own})
     labelled, spare = (
         sorted_by_language(texts, vectors) for texts in (lesson.train.texts, lesson.unlabelled)
