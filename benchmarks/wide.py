@@ -189,7 +189,7 @@ def measured(name: str) -> list[str]:
         small = seconds(python, texts[::10], rounds=3)
         large = [seconds(command, texts), *(seconds(own, texts, rounds=3) for own in (python, served))]
         slowdown = seconds(python, [long], rounds=2) / (len(long) / 1000) / (large[1] / size)
-        usual_peak, huge = peak(), " ".join(texts * 30).encode()[:TEXT_BYTES].decode(errors="ignore")
+        usual_peak, huge = peak(), " ".join(texts * 30).encode()[: TEXT_BYTES - 100].decode(errors="ignore")
         at_the_limit = [] if translates else [seconds(python, [huge]), peak()]  # a translator takes minutes
     figures = [training[0], training[1] / training[0], exporting, start, *(1000 * own for own in single)]
     figures += [

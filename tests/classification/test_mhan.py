@@ -70,3 +70,13 @@ def test_it_learns_unlike_label_sets_and_serves_them_in_one_batch(tmp_path, tmp_
         model.predict(["x"], language="de")
     with pytest.raises(wordzoo.UserError, match="each text's language"):
         wordzoo.train("mhan", news("en", 40), vectors=vectors)
+
+
+def test_a_small_language_keeps_its_own_spelling_of_a_label():
+    english, french = news("en", 80), news("fr", 16)
+    french = Examples(french.texts, [("Food",), ("ville",)] * 7 + [("Food",), ("Ville",)])
+    settings = made_up.tiny("mhan", epochs=1, min_steps=0)
+    model = wordzoo.train(
+        "mhan", {"en": english, "fr": french}, vectors=made_up.aligned_vectors(WORDS), **settings
+    )
+    assert model.get_config()["label_sets"] == {"en": sorted(LABELS["en"]), "fr": ["Food", "ville"]}

@@ -10,6 +10,7 @@ from wordzoo.training.loop import Plan
 from wordzoo.training.runner import Runner
 from wordzoo.translation import metrics
 from wordzoo.translation.job import Lesson, TranslationJob
+from wordzoo.workflows.translating import tuning_pace
 
 PAIRS, TEST = made_up.phrases(400), made_up.phrases(150, seed=1)
 
@@ -103,6 +104,18 @@ def test_fine_tuning_keeps_what_was_learnt_and_learns_unseen_characters(half_tra
     words = made_up.GERMAN | {"dog": "Ñu"}
     tuned = wordzoo.train(data=made_up.phrases(400, words=words), init_from=half_trained, min_steps=300)
     assert tuned.translate(["big dog."]) == ["Ñu groß."]
+
+
+def test_only_a_few_familiar_pairs_slow_fine_tuning_down(half_trained):
+    few = made_up.phrases(30, seed=2)
+    assert tuning_pace(half_trained, few) < 0.2
+    assert tuning_pace(half_trained, Pairs(few.sources, few.sources)) == tuning_pace(half_trained, PAIRS) == 1
+
+    def moved(**settings):
+        tuned = wordzoo.train(data=few, init_from=half_trained, epochs=1, **settings)
+        return np.abs(tuned.combiner.numpy() - half_trained.combiner.numpy()).mean()
+
+    assert 0 < moved() < moved(learning_rate=half_trained.settings.learning_rate) / 4
 
 
 @pytest.mark.parametrize(

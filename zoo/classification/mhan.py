@@ -43,6 +43,7 @@ class Mhan(Han):
     """A HAN for each language, sharing encoders, attention or both. Each has a head over its own labels."""
 
     settings_class = MhanSettings
+    labels_by_language = True
     vocabulary: Any
 
     def __init__(

@@ -77,6 +77,7 @@ class NeuralClassifier(Classifier):
 
     settings_class: ClassVar[type[Settings]] = NeuralSettings
     reads_sentences: ClassVar[bool] = False
+    labels_by_language: ClassVar[bool] = False  # each language has a label set of its own
     lanes: ClassVar[int] = 1  # see `training.job.Job`
 
     def __init__(

@@ -35,6 +35,7 @@ class Plan:
     board: Path | None = None  # for TensorBoard
     mixed_precision: bool = False
     checkpoint_seconds: float = 30.0
+    pace: float = 1.0  # scales the learning rates
 
 
 @dataclass

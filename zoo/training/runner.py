@@ -48,9 +48,9 @@ class Runner(Loop):
 
     def _pace(self) -> float:
         if self._settings.schedule == "constant":
-            return 1.0
+            return self._plan.pace
         progress = self._progress()
-        return min((progress + 1 / self._steps) / _WARM_UP, 1.0) * (1 - progress)
+        return self._plan.pace * min((progress + 1 / self._steps) / _WARM_UP, 1.0) * (1 - progress)
 
     def _finished(self) -> bool:
         state = self._state

@@ -20,7 +20,7 @@ from wordzoo.training.loop import Plan
 from wordzoo.workflows import auto
 from wordzoo.workflows.fitting import fit
 from wordzoo.workflows.sources import by_language, labelled_parts
-from wordzoo.workflows.spelling import counted_labels, spelled_as, without_slips
+from wordzoo.workflows.spelling import counted_labels, spelled_as, without_slips, without_slips_by_language
 from wordzoo.workflows.splits import fingerprints
 from wordzoo.workflows.study import Study
 from wordzoo.workflows.transferring import transfer
@@ -60,7 +60,8 @@ class ClassifierStudy(Study):
         examples, read = labelled_parts(source, options, split, self.languages)
         if split != "train":
             return spelled_as(counted_labels(self.examples), examples), read
-        return without_slips(examples), read
+        apart = self.languages and self.recipe.kind.labels_by_language
+        return (without_slips_by_language if apart else without_slips)(examples), read
 
     @cached_property
     def unlabelled(self) -> Iterable[str]:

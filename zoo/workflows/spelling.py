@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from wordzoo.examples import Examples
+from wordzoo.text.languages import mark_of
 
 _SLIP = 1 / 4  # a spelling with less than this share of the commonest one's rows is no label of its own
 
@@ -55,3 +56,13 @@ def without_slips(examples: Examples) -> Examples:
             _log.warning("The labels %r and %r are both common, so they count as different.", *common[:2])
         usual += common
     return spelled_as(usual, examples)
+
+
+def without_slips_by_language(examples: Examples) -> Examples:
+    """Where languages have labels of their own, German `Sport` is no slip for English `sport`."""
+    if examples.labels is None:
+        return examples
+    languages = [mark_of(text)[0] for text in examples.texts]
+    parts = {code: [row for row, own in enumerate(languages) if own == code] for code in set(languages)}
+    labels = {code: iter(without_slips(examples.take(rows)).labels or ()) for code, rows in parts.items()}
+    return replace(examples, labels=[next(labels[code]) for code in languages])

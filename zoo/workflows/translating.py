@@ -1,6 +1,8 @@
 """Training, fine-tuning and refining a translator."""
 
 import dataclasses
+import logging
+import math
 import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -26,7 +28,11 @@ from wordzoo.workflows.sources import named_parts
 from wordzoo.workflows.study import Study
 
 _VOCABULARY_PAIRS = 50_000  # enough to count pieces on
+_PACE_PAIRS = 500  # enough to tell how new a text is
+_SLOWEST_PACE = 0.1
 _DIRECTION = re.compile(r"([a-z]{2,3})-([a-z]{2,3})")
+
+_log = logging.getLogger("wordzoo")
 
 
 def _by_direction(source: Any) -> list[tuple[str | None, Any]]:
@@ -96,6 +102,10 @@ class TranslatorStudy(Study):
         recipe, lesson = self.recipe, Lesson(train, valid, self.options.metric or METRICS[0])
         job = RefinementJob if recipe.settings.refine else TranslationJob
         job = RoutedJob if issubclass(recipe.kind, Routed) else job
+        if recipe.earlier is not None and not (recipe.settings.refine or "learning_rate" in self.options.set):
+            (pace,) = self.cluster.from_chief(np.array([tuning_pace(recipe.earlier, train)])).tolist()
+            _log.info("Fine-tuning at a learning rate of %.2g.", pace * recipe.settings.learning_rate)
+            plan = dataclasses.replace(plan, pace=pace)
         model = trained(
             lambda: job(start(recipe.kind, recipe.settings, train, recipe.earlier), lesson),
             self.cluster,
@@ -103,6 +113,16 @@ class TranslatorStudy(Study):
         )
         model.provenance.validation = model.score(valid)
         return model
+
+
+def tuning_pace(earlier: Any, pairs: Pairs) -> float:
+    """The share of its learning rate for a trained model: at the full one, a few familiar pairs harm it."""
+    before = earlier.provenance
+    if "perplexity" not in before.validation or len(pairs) >= before.texts:
+        return 1.0
+    perplexity = earlier.perplexity(pairs.thinned(-(-len(pairs) // _PACE_PAIRS)))
+    novelty = math.log(perplexity / before.validation["perplexity"])  # nats a piece
+    return min(max(novelty, len(pairs) / before.texts, _SLOWEST_PACE), 1.0)
 
 
 def check_direction(pairs: Pairs, languages: Direction) -> None:
