@@ -6,7 +6,7 @@ from wordzoo.files import BYTE_ORDER_MARK, Decoder, known_encoding, wide_encodin
 
 
 def stream_lines(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
-    """Only LF ends a line. Invalid bytes are no error, because one bad line must not stop a pipeline."""
+    """Invalid bytes are no error, because one bad line must not stop a pipeline."""
     for line in _lines(_decoded(stream, encoding)):
         yield line.removeprefix(BYTE_ORDER_MARK).removesuffix("\r")
 
@@ -21,10 +21,11 @@ def _decoded(stream: Iterable[bytes], encoding: str | None) -> Iterator[str]:
 
 
 def _lines(pieces: Iterable[str]) -> Iterator[str]:
-    """In UTF-16 the byte that ends a piece need not be a line's end."""
-    pending = ""
+    """LF ends a line, or CR in input with no LF. In UTF-16, a piece need not end with its line."""
+    pending, has_lf = "", False
     for piece in pieces:
         *complete, pending = (pending + piece).split("\n")
+        has_lf |= bool(complete)
         yield from complete
     if pending.removeprefix(BYTE_ORDER_MARK):
-        yield pending
+        yield from [pending] if has_lf else pending.removesuffix("\r").split("\r")

@@ -36,6 +36,11 @@ def test_only_a_line_feed_ends_a_line(save, encoding):
     assert texts(save("lines.txt", data)) == expected
 
 
+def test_carriage_returns_end_lines_where_nothing_else_does(save):
+    data = b"one\r\rthree\r"
+    assert texts(io.BytesIO(data)) == texts(save("mac.txt", data)) == ["one", "", "three"]
+
+
 def test_a_stream_is_not_read_ahead_and_survives_bad_bytes(caplog):
     stream = io.BytesIO(b"one\nb\x81d\n")
     rows = read_texts(stream)
