@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import made_up
 import numpy as np
@@ -14,6 +15,7 @@ from tensorflow.core.protobuf import saved_model_pb2
 from tensorflow_serving.apis import prediction_log_pb2
 
 import wordzoo
+from wordzoo import pretrained
 from wordzoo.annotated import Tagged
 from wordzoo.crosslingual.aligned import Aligned
 from wordzoo.examples import Examples
@@ -70,19 +72,19 @@ SLOW_MODELS = {
 }
 
 
-def requests_of(folder):
+def requests_of(folder, own_texts):
     """Each warm-up request as it is, and then with words that the model knows."""
     for record in tf.data.TFRecordDataset(str(folder / layout.WARM_UP)).as_numpy_iterator():
         request = prediction_log_pb2.PredictionLog.FromString(record).predict_log.request
         inputs = {key: [text.decode() for text in own.string_val] for key, own in request.inputs.items()}
-        texts = np.resize(TEXTS, len(inputs["text"])).tolist()
+        texts = np.resize(own_texts, len(inputs["text"])).tolist()
         known = {key: texts for key in inputs if key.startswith(("text", "translation"))}
         yield from ((request.model_spec.signature_name, own) for own in (inputs, inputs | known))
 
 
-def assert_agrees_with_python(folder):
+def assert_agrees_with_python(folder, texts=TEXTS):
     (graph,) = saved_model_pb2.SavedModel.FromString((folder / "saved_model.pb").read_bytes()).meta_graphs
-    requests, saved = list(requests_of(folder)), tf.saved_model.load(folder)
+    requests, saved = list(requests_of(folder, texts)), tf.saved_model.load(folder)
     assert {name for name, _ in requests} == set(saved.signatures)
     calls = [
         {
@@ -122,3 +124,15 @@ def test_packed_weights_are_unpacked_as_it_loads(name, precision, tmp_path):
     stored = tf.train.load_checkpoint(str(folder / "variables/variables")).get_variable_to_dtype_map()
     assert tf.as_dtype(precision) in stored.values()
     assert_agrees_with_python(folder)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", ["kim_cnn", "rnn_lm", "nade_lm", "tagger"])
+def test_a_text_that_is_read_in_pieces(case, tmp_path):
+    assert_agrees_with_python(publish(SLOW_MODELS[case](), tmp_path), [" ".join(CORPUS * 50), "", "rain"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", pretrained.PRETRAINED)
+def test_the_pretrained_models_run(name):
+    assert_agrees_with_python(Path(pretrained.path(name)))
