@@ -62,6 +62,6 @@ if __name__ == "__main__":
     if "speed" in cases:
         speed()
     rows = [row(name) for name in cases if name != "speed"]
-    harness.show(
-        "Perplexity on PTB", rows, ["", "validation", "test", "minutes", "peak GB", "tokens scored/s"]
-    )
+    if rows:
+        headers = ["", "validation", "test", "minutes", "peak GB", "tokens scored/s"]
+        harness.show("Perplexity on PTB", rows, headers)
