@@ -145,5 +145,5 @@ def test_a_long_text_scores_the_same_in_pieces(zoo, name):
     model, line = zoo(name)[0], " ".join(CORPUS)
     texts = tf.constant(["cat dog", f"{line}\n{' '.join([line] * 5)}\ncat", "", line])
     tokens = model.tokens_of(texts, model.vocabulary, model.settings)
-    whole = model.log_probs(model.contexts(tokens), tokens.ids)
+    whole = model.log_probs(tf.function(model.contexts, autograph=False)(tokens), tokens.ids)
     np.testing.assert_allclose(tf.function(model.token_log_probs, autograph=False)(tokens), whole, 2e-4, 1e-4)

@@ -47,8 +47,10 @@ def assert_matches_one_device(model, name, data, **changes):
             np.testing.assert_allclose(array, expected[key], atol=1e-4, err_msg=key)
 
 
-def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path):
-    names = ["kim_cnn", "han", "luong", "rnn_lm"]
+@pytest.mark.parametrize(
+    "names", [["kim_cnn", "rnn_lm"], pytest.param(["han", "luong"], marks=pytest.mark.slow)]
+)
+def test_two_logical_devices_match_one_and_draw_their_own_dropout(data, tmp_path, names):
     (tmp_path / "jobs.json").write_text(json.dumps({name: keywords(name, data) for name in names}))
     done = subprocess.run(
         [sys.executable, commands.SUPPORT / "replicas.py", tmp_path], capture_output=True, text=True
