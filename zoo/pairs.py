@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from wordzoo.grouping import rows_by
+
 Direction = tuple[str, str]  # codes such as "en"; several source languages are joined, as in "fr+de"
 
 BETWEEN_SOURCES = "\t"
@@ -70,10 +72,7 @@ class Pairs:
         return (self.take(range(len(self))[start : start + size]) for start in range(0, len(self), size))
 
     def rows_by_direction(self) -> dict[Direction, np.ndarray]:
-        rows: dict[Direction, list[int]] = {}
-        for row, direction in enumerate(self.each_direction):
-            rows.setdefault(direction, []).append(row)
-        return {direction: np.array(own) for direction, own in rows.items()}
+        return {direction: np.array(own) for direction, own in rows_by(self.each_direction).items()}
 
     def thinned(self, stride: int) -> "Pairs":
         """Every n-th pair of each direction."""

@@ -16,6 +16,7 @@ from wordzoo.datasets import (
 )
 from wordzoo.errors import UserError
 from wordzoo.examples import Examples
+from wordzoo.grouping import rows_by
 from wordzoo.pairs import Pairs
 from wordzoo.scores import headline
 from wordzoo.translation.settings import SearchSettings
@@ -65,9 +66,7 @@ def _report(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> d
 
 
 def _by_section(model: Any, examples: Examples, outputs: dict[str, np.ndarray]) -> dict[str, Any]:
-    sections: dict[str, list[int]] = {}
-    for row, section in enumerate(examples.sections or ()):
-        sections.setdefault(section.strip(), []).append(row)
+    sections = rows_by(section.strip() for section in examples.sections or ())
     if len(sections) > _MOST_SECTIONS:
         raise UserError(
             f"--by takes a column with at most {_MOST_SECTIONS} different values, not {len(sections):,}."

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 
 from wordzoo.examples import Examples
+from wordzoo.grouping import rows_by
 from wordzoo.text.languages import mark_of
 
 _SLIP = 1 / 4  # a spelling with less than this share of the commonest one's rows is no label of its own
@@ -62,7 +63,8 @@ def without_slips_by_language(examples: Examples) -> Examples:
     """Where languages have labels of their own, German `Sport` is no slip for English `sport`."""
     if examples.labels is None:
         return examples
-    languages = [mark_of(text)[0] for text in examples.texts]
-    parts = {code: [row for row, own in enumerate(languages) if own == code] for code in set(languages)}
-    labels = {code: iter(without_slips(examples.take(rows)).labels or ()) for code, rows in parts.items()}
-    return replace(examples, labels=[next(labels[code]) for code in languages])
+    labels = list(examples.labels)
+    for rows in rows_by(mark_of(text)[0] for text in examples.texts).values():
+        for row, own in zip(rows, without_slips(examples.take(rows)).labels or (), strict=True):
+            labels[row] = own
+    return replace(examples, labels=labels)

@@ -115,12 +115,16 @@ class TranslatorStudy(Study):
         return model
 
 
+def _sample(pairs: Pairs, about: int) -> Pairs:
+    return pairs.thinned(-(-len(pairs) // about))
+
+
 def tuning_pace(earlier: Any, pairs: Pairs) -> float:
     """The share of its learning rate for a trained model: at the full one, a few familiar pairs harm it."""
     before = earlier.provenance
     if "perplexity" not in before.validation or len(pairs) >= before.texts:
         return 1.0
-    perplexity = earlier.perplexity(pairs.thinned(-(-len(pairs) // _PACE_PAIRS)))
+    perplexity = earlier.perplexity(_sample(pairs, _PACE_PAIRS))
     novelty = math.log(perplexity / before.validation["perplexity"])  # nats a piece
     return min(max(novelty, len(pairs) / before.texts, _SLOWEST_PACE), 1.0)
 
@@ -165,7 +169,7 @@ def _whole(settings: Any, sample: Pairs) -> dict[str, Any]:
 
 def start(kind: Any, settings: Any, pairs: Pairs, earlier: Any = None) -> Any:
     """A translator before its first step."""
-    sample, routed = pairs.thinned(-(-len(pairs) // _VOCABULARY_PAIRS)), issubclass(kind, Routed)
+    sample, routed = _sample(pairs, _VOCABULARY_PAIRS), issubclass(kind, Routed)
     if earlier is None:
         config = _routed(kind, settings, sample) if routed else _whole(settings, sample)
     elif earlier.directions or earlier.sources > 1:
